@@ -1,0 +1,27 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+namespace timewarp::detail {
+
+template <class Signature> class FunctionRef;
+
+/// A callback parameter that neither copies the callable nor allocates. It must not outlive the call.
+template <class Result, class... Args> class FunctionRef<Result(Args...)> {
+public:
+    template <class F>
+        requires(!std::is_same_v<F, FunctionRef> && std::is_invocable_r_v<Result, const F&, Args...>)
+    FunctionRef(const F& callable) noexcept
+        : callable_(&callable), call_([](const void* erased, Args... args) -> Result {
+              return (*static_cast<const F*>(erased))(std::forward<Args>(args)...);
+          }) {}
+
+    Result operator()(Args... args) const { return call_(callable_, std::forward<Args>(args)...); }
+
+private:
+    const void* callable_;
+    Result (*call_)(const void*, Args...);
+};
+
+} // namespace timewarp::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <string_view>
+
+namespace timewarp {
+
+enum class LogLevel : std::uint8_t { debug, info, warning, error };
+
+/// The enumerator's name, such as "warning".
+[[nodiscard]] std::string_view to_string(LogLevel level) noexcept;
+
+/// Where a host or session reports what it does. Without a sink it is silent.
+struct Log {
+    /// Called on the thread that updates the owner, with one line that is valid only during the call.
+    std::function<void(LogLevel, std::string_view)> sink{};
+    /// The least level that reaches the sink.
+    LogLevel level = LogLevel::info;
+
+    [[nodiscard]] bool wants(LogLevel at) const noexcept { return sink && at >= level; }
+
+    /// Joins the parts into a line, with control characters replaced, since parts may come from the network.
+    void write(LogLevel at, std::initializer_list<std::string_view> parts) const;
+};
+
+} // namespace timewarp

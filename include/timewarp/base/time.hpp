@@ -1,0 +1,16 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace timewarp {
+
+/// A count of simulation steps. State N is the world after frame N; state 0 is what `setup` built.
+using Frame = std::int64_t;
+
+using Duration = std::chrono::nanoseconds;
+
+/// A moment on the caller's monotonic clock, counted from any origin. The library never reads a clock.
+using Time = std::chrono::nanoseconds;
+
+} // namespace timewarp

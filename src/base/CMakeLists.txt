@@ -1,0 +1,1 @@
+target_sources(timewarp PRIVATE fail.cpp log.cpp status.cpp)

@@ -1,0 +1,20 @@
+#include <timewarp/base/fail.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+namespace timewarp::detail {
+
+void fail(std::initializer_list<std::string_view> parts) {
+    std::string message = "timewarp: ";
+    for (const std::string_view part : parts) message += part;
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    throw Misuse(message);
+#else
+    std::fprintf(stderr, "%s\n", message.c_str());
+    std::abort();
+#endif
+}
+
+} // namespace timewarp::detail

@@ -1,0 +1,27 @@
+#include <timewarp/base/log.hpp>
+
+#include <string>
+
+namespace timewarp {
+
+std::string_view to_string(LogLevel level) noexcept {
+    switch (level) {
+    case LogLevel::debug: return "debug";
+    case LogLevel::info: return "info";
+    case LogLevel::warning: return "warning";
+    case LogLevel::error: return "error";
+    }
+    return "unknown";
+}
+
+void Log::write(LogLevel at, std::initializer_list<std::string_view> parts) const {
+    if (!wants(at)) return;
+    std::string line;
+    for (const std::string_view part : parts) line += part;
+    for (char& c : line) {
+        if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') c = '?';
+    }
+    sink(at, line);
+}
+
+} // namespace timewarp

@@ -1,0 +1,1 @@
+timewarp_add_tests(base SOURCES base_test.cpp)

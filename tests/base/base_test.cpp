@@ -1,0 +1,35 @@
+#include "support/check.hpp"
+
+#include <timewarp/base/detail/scope_exit.hpp>
+#include <timewarp/base/log.hpp>
+
+#include <vector>
+
+namespace tw = timewarp;
+
+TEST_CASE("misuse carries the library's name and every part of the message") {
+    CHECK_MISUSE(tw::detail::fail("\"", std::string("Velocity"), "\" is not registered."),
+                 "timewarp: \"Velocity\" is not registered.");
+}
+
+TEST_CASE("a log passes on its level and above, as one clean line") {
+    std::vector<std::string> lines;
+    const tw::Log log{.sink = [&](tw::LogLevel, std::string_view line) { lines.emplace_back(line); },
+                      .level = tw::LogLevel::warning};
+    log.write(tw::LogLevel::info, {"quiet"});
+    log.write(tw::LogLevel::error, {"kicked: ", "a\nb\x1b"});
+    CHECK(lines == std::vector<std::string>{"kicked: a?b?"});
+    CHECK_FALSE(tw::Log{}.wants(tw::LogLevel::error));
+}
+
+TEST_CASE("a scope guard undoes unless it is released") {
+    int undone = 0;
+    {
+        const tw::detail::ScopeExit guard([&] { ++undone; });
+    }
+    {
+        tw::detail::ScopeExit guard([&] { undone += 10; });
+        guard.release();
+    }
+    CHECK(undone == 1);
+}
