@@ -13,3 +13,4 @@ timewarp_warnings(timewarp)
 target_compile_options(timewarp PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
 
 add_subdirectory(base)
+add_subdirectory(codec)

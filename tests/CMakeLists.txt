@@ -7,3 +7,4 @@ target_compile_definitions(timewarp-test-support PUBLIC DOCTEST_CONFIG_SUPER_FAS
 target_link_libraries(timewarp-test-support PUBLIC timewarp::timewarp doctest::doctest Boost::headers)
 
 add_subdirectory(base)
+add_subdirectory(codec)

@@ -2,35 +2,114 @@
 
 #include <timewarp/codec/bytes.hpp>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace timewarp::detail {
+
+/// The low `bits` bits of `value`, from 0 to 64.
+[[nodiscard]] constexpr std::uint64_t low_bits(std::uint64_t value, unsigned bits) noexcept {
+    return bits < 64 ? value & ((std::uint64_t{1} << bits) - 1) : value;
+}
+
+/// Reads a two's complement number of 1 to 64 bits.
+[[nodiscard]] constexpr std::int64_t sign_extend(std::uint64_t value, unsigned bits) noexcept {
+    return static_cast<std::int64_t>(value << (64 - bits)) >> (64 - bits);
+}
+
+/// Numbers 0, -1, 1, -2, 2 and so on from zero.
+[[nodiscard]] constexpr std::uint64_t zigzag(std::int64_t value) noexcept {
+    return (static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63);
+}
+
+[[nodiscard]] constexpr std::int64_t unzigzag(std::uint64_t code) noexcept {
+    return static_cast<std::int64_t>((code >> 1) ^ (0 - (code & 1)));
+}
+
+[[nodiscard]] inline std::uint64_t load_little_endian(const std::byte* from) noexcept {
+    std::uint64_t word = 0;
+    if constexpr (std::endian::native == std::endian::little) {
+        std::memcpy(&word, from, sizeof word);
+    } else {
+        for (unsigned i = 0; i < 8; ++i) word |= std::to_integer<std::uint64_t>(from[i]) << (8 * i);
+    }
+    return word;
+}
+
+inline void store_little_endian(std::byte* to, std::uint64_t word) noexcept {
+    if constexpr (std::endian::native == std::endian::little) {
+        std::memcpy(to, &word, sizeof word);
+    } else {
+        for (unsigned i = 0; i < 8; ++i) to[i] = static_cast<std::byte>(word >> (8 * i));
+    }
+}
 
 /// Appends fields of any width, least significant bit first, to a buffer that it grows as needed.
 class BitWriter {
 public:
     /// Writes after what `out` holds. Until finish(), `out` may end in spare bytes.
-    explicit BitWriter(Bytes& out);
+    explicit BitWriter(Bytes& out) noexcept : out_(&out), start_(out.size()) {}
+    /// Writes to `buffer`, and moves to the end of `overflow` only if it outgrows that.
+    BitWriter(std::span<std::byte> buffer, Bytes& overflow) noexcept
+        : out_(&overflow), start_(overflow.size()), data_(buffer.data()), room_(buffer.size()),
+          borrowed_(true) {}
+    BitWriter(const BitWriter&) = delete;
+    BitWriter& operator=(const BitWriter&) = delete;
 
     /// The low `bits` bits of `value`, from 0 to 64.
-    void put(std::uint64_t value, unsigned bits);
-    void put_bool(bool value);
+    void put(std::uint64_t value, unsigned bits) {
+        value = low_bits(value, bits);
+        const unsigned held = pending_bits_;
+        const std::uint64_t word = pending_ | (value << held);
+        if (held + bits < 64) {
+            pending_ = word;
+            pending_bits_ = held + bits;
+            return;
+        }
+        store(word);
+        pending_ = (value >> 1) >> (63 - held);
+        pending_bits_ = held + bits - 64;
+    }
+    void put_bool(bool value) { put(value ? 1 : 0, 1); }
     /// A number that is usually small: 1 bit for 0, and about twice its width otherwise.
     void put_varint(std::uint64_t value);
-    void put_signed_varint(std::int64_t value);
+    void put_signed_varint(std::int64_t value) { put_varint(zigzag(value)); }
     void put_bytes(ByteView bytes);
 
-    [[nodiscard]] std::size_t bit_count() const noexcept;
+    /// How many bits this writer has added.
+    [[nodiscard]] std::size_t bit_count() const noexcept { return stored_ * 8 + pending_bits_; }
     /// Takes back everything after the first `bit_count` bits.
     void truncate(std::size_t bit_count) noexcept;
 
     /// False once a value was over one of the encoding's limits.
-    [[nodiscard]] bool ok() const noexcept;
-    void refuse() noexcept;
+    [[nodiscard]] bool ok() const noexcept { return ok_; }
+    void refuse() noexcept { ok_ = false; }
 
     /// Pads with zeros to a whole byte, trims the buffer, and returns what this writer added.
     ByteView finish();
+
+private:
+    void store(std::uint64_t word) {
+        const std::size_t at = stored_;
+        if (at + 8 > room_) [[unlikely]] {
+            grow(at + 8);
+        }
+        store_little_endian(data_ + at, word);
+        stored_ = at + 8;
+    }
+    void grow(std::size_t needed);
+
+    Bytes* out_;
+    std::size_t start_;
+    std::byte* data_ = nullptr;
+    std::size_t room_ = 0;
+    std::size_t stored_ = 0; // Bytes at data_, always whole words.
+    std::uint64_t pending_ = 0;
+    unsigned pending_bits_ = 0; // Under 64.
+    bool borrowed_ = false;
+    bool ok_ = true;
 };
 
 /// Whether a reader accepts NaN and infinity. What comes from the network must not hold them.
@@ -39,20 +118,47 @@ enum class Floats : std::uint8_t { any, finite };
 /// Reads what a BitWriter wrote. After the first error every read gives zero and ok() stays false.
 class BitReader {
 public:
-    explicit BitReader(ByteView bytes, Floats floats = Floats::any) noexcept;
+    explicit BitReader(ByteView bytes, Floats floats = Floats::any) noexcept
+        : data_(bytes.data()), end_(bytes.size() * 8), floats_(floats) {}
 
-    [[nodiscard]] std::uint64_t get(unsigned bits) noexcept;
-    [[nodiscard]] bool get_bool() noexcept;
+    /// The next `bits` bits, from 0 to 64.
+    [[nodiscard]] std::uint64_t get(unsigned bits) noexcept {
+        const std::size_t at = position_;
+        if (at + 64 > end_) [[unlikely]] {
+            return get_near_end(bits);
+        }
+        position_ = at + bits;
+        const auto skip = static_cast<unsigned>(at % 8);
+        std::uint64_t word = load_little_endian(data_ + at / 8) >> skip;
+        if (bits > 56 && skip != 0) word |= std::to_integer<std::uint64_t>(data_[at / 8 + 8]) << (64 - skip);
+        return low_bits(word, bits);
+    }
+    [[nodiscard]] bool get_bool() noexcept { return get(1) != 0; }
     /// A number over `most` is an error.
     [[nodiscard]] std::uint64_t get_varint(std::uint64_t most = UINT64_MAX) noexcept;
-    [[nodiscard]] std::int64_t get_signed_varint() noexcept;
+    [[nodiscard]] std::int64_t get_signed_varint() noexcept { return unzigzag(get_varint()); }
     void get_bytes(std::span<std::byte> out) noexcept;
 
-    [[nodiscard]] std::size_t bits_left() const noexcept;
-    [[nodiscard]] bool ok() const noexcept;
-    void refuse() noexcept;
+    [[nodiscard]] std::size_t bits_left() const noexcept { return end_ - position_; }
+    [[nodiscard]] Floats floats() const noexcept { return floats_; }
+    [[nodiscard]] bool ok() const noexcept { return ok_; }
+    void refuse() noexcept {
+        ok_ = false;
+        position_ = end_;
+    }
     /// True if there was no error and only the zero padding of the last byte is left.
-    [[nodiscard]] bool at_end() const noexcept;
+    [[nodiscard]] bool at_end() const noexcept { return ok_ && bits_left() < 8 && peek() == 0; }
+
+private:
+    /// The next 64 bits, with zeros beyond the end.
+    [[nodiscard]] std::uint64_t peek() const noexcept;
+    [[nodiscard]] std::uint64_t get_near_end(unsigned bits) noexcept;
+
+    const std::byte* data_;
+    std::size_t end_;
+    std::size_t position_ = 0;
+    Floats floats_;
+    bool ok_ = true;
 };
 
 } // namespace timewarp::detail

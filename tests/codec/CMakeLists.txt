@@ -1,0 +1,1 @@
+timewarp_add_tests(codec SOURCES bits_test.cpp)
