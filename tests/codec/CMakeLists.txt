@@ -1,1 +1,1 @@
-timewarp_add_tests(codec SOURCES bits_test.cpp)
+timewarp_add_tests(codec SOURCES bits_test.cpp types_test.cpp)

@@ -17,6 +17,7 @@ public:
     void put_signed_varint(std::int64_t value) { put_varint(zigzag(value)); }
     void put_bytes(ByteView bytes);
 
+    [[nodiscard]] std::size_t bit_count() const noexcept { return out_.bit_count(); }
     [[nodiscard]] bool ok() const noexcept { return out_.ok(); }
     void refuse() noexcept { out_.refuse(); }
 

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <timewarp/codec/detail/containers.hpp>
+#include <timewarp/codec/detail/forms.hpp>
+#include <timewarp/codec/detail/inspector.hpp>
+
+namespace timewarp::detail {
+
+template <class T>
+concept RangedEnum = std::is_enum_v<T> && requires { EnumRange<T>::max; };
+
+/// Takes a value apart and shows the parts to a visitor. With `on_grid`, it is inside a quantised field.
+/// One code serves both directions, so values are not const; only reading and rounding write to them.
+template <class Visitor, bool on_grid, class> class Walker {
+public:
+    static constexpr Purpose purpose = Visitor::purpose;
+    using is_loading = std::bool_constant<purpose == Purpose::read>;
+    using is_saving = std::bool_constant<purpose != Purpose::read>;
+
+    explicit Walker(Visitor& visitor, const Scale* scale = nullptr) noexcept : visitor_(visitor), scale_(scale) {}
+
+    template <class... Fields> TIMEWARP_INLINE Walker& operator()(Fields&&... fields) {
+        (walk(fields), ...);
+        return *this;
+    }
+    template <class Field> TIMEWARP_INLINE Walker& operator&(Field&& field) { return (*this)(field); }
+    template <class Field> TIMEWARP_INLINE Walker& operator<<(Field&& field) { return (*this)(field); }
+    template <class Field> TIMEWARP_INLINE Walker& operator>>(Field&& field) { return (*this)(field); }
+
+    [[nodiscard]] Visitor& visitor() const noexcept { return visitor_; }
+
+    /// A walker on the same grid, for another visitor.
+    template <class Other> [[nodiscard]] Walker<Other, on_grid> with(Other& other) const noexcept {
+        return Walker<Other, on_grid>(other, scale_);
+    }
+    [[nodiscard]] Walker<Visitor> off_grid() const noexcept { return Walker<Visitor>(visitor_); }
+
+    void name([[maybe_unused]] const char* name) noexcept {
+        if constexpr (purpose == Purpose::inspect) visitor_.name(name);
+    }
+    void open([[maybe_unused]] Group group) {
+        if constexpr (purpose == Purpose::inspect) visitor_.open(group);
+    }
+    void close() {
+        if constexpr (purpose == Purpose::inspect) visitor_.close();
+    }
+
+private:
+    template <class T> TIMEWARP_INLINE void walk(T& value) {
+        constexpr Form form = form_of<std::remove_const_t<T>>;
+        if constexpr (std::is_const_v<T>) {
+            static_assert(is_saving::value || form < Form::number, "timewarp: a const field cannot be decoded.");
+            walk(const_cast<std::remove_const_t<T>&>(value));
+        } else if constexpr (form == Form::none) {
+            static_assert(form != Form::none, "timewarp: this type cannot be encoded. Give it a Cereal serialize "
+                                              "function; in place of a pointer, hold an Entity or an index.");
+        } else if constexpr (form == Form::named) {
+            name(value.name);
+            walk(value.value);
+        } else if constexpr (form == Form::quantised) {
+            walk_quantised(const_cast<typename T::Value&>(value.value), value.scale);
+        } else if constexpr (form == Form::base_class) {
+            walk(*value.base_ptr);
+        } else if constexpr (form == Form::number) {
+            walk_number(value);
+        } else if constexpr (form == Form::empty) {
+            open(Group::record);
+            close();
+        } else if constexpr (form > Form::empty) {
+            walk_struct(value);
+        } else {
+            walk_parts(*this, value, FormTag<form>{});
+        }
+    }
+
+    template <class T> TIMEWARP_INLINE void walk_number(T& value) {
+        if constexpr (RangedEnum<T>) {
+            constexpr auto min = static_cast<Portable<T>>(EnumRange<T>::min);
+            constexpr auto max = static_cast<Portable<T>>(EnumRange<T>::max);
+            visitor_.number(value, Scale({.min = static_cast<double>(min), .max = static_cast<double>(max)}));
+        } else if constexpr (on_grid && !std::is_enum_v<T> && !std::is_same_v<T, bool>) {
+            walk_quantised(value, *scale_);
+        } else {
+            visitor_.number(value);
+        }
+    }
+
+    template <class T> TIMEWARP_INLINE void walk_quantised(T& value, const Scale& scale) {
+        if constexpr (form_of<T> == Form::number) {
+            scale.require_fit<T>();
+            visitor_.number(value, scale);
+        } else {
+            Walker<Visitor, true>(visitor_, &scale)(value);
+        }
+    }
+
+    template <class T> void walk_quantised(T& value, const RotationScale& scale) { visitor_.rotation(value, scale); }
+
+    template <class T> TIMEWARP_INLINE void walk_struct(T& value) {
+        // A minimal form stands for its struct, as in Cereal.
+        constexpr bool is_record = form_of<T> != Form::member_minimal && form_of<T> != Form::free_minimal;
+        if constexpr (is_record) open(Group::record);
+        if constexpr (std::is_trivially_copyable_v<T>) {
+            walk_fields(value);
+        } else {
+            if (visitor_.descend()) walk_fields(value);
+            visitor_.ascend();
+        }
+        if constexpr (is_record) close();
+    }
+
+    template <class T> TIMEWARP_INLINE void walk_fields(T& value) {
+        if constexpr (has_form<form_of<T>, T, std::uint32_t>()) {
+            const std::uint32_t version = cereal::detail::Version<T>::version;
+            if constexpr (purpose == Purpose::inspect) visitor_.on_version(version);
+            call_serialize(*this, value, version);
+        } else {
+            call_serialize(*this, value);
+        }
+    }
+
+    Visitor& visitor_;
+    const Scale* scale_;
+};
+
+template <class T, class Out> void write_value(const T& value, Out& out) {
+    FieldWriter<Out> writer(out);
+    Walker<FieldWriter<Out>> walker(writer);
+    walker(value);
+}
+
+template <class T, class In> [[nodiscard]] bool read_value(T& value, In& in) {
+    FieldReader<In> reader(in);
+    Walker<FieldReader<In>> walker(reader);
+    walker(value);
+    return in.ok();
+}
+
+} // namespace timewarp::detail
