@@ -13,4 +13,13 @@ using Duration = std::chrono::nanoseconds;
 /// A moment on the caller's monotonic clock, counted from any origin. The library never reads a clock.
 using Time = std::chrono::nanoseconds;
 
+namespace detail {
+
+/// Frames that come from outside must pass this, so that sums of frames never overflow.
+[[nodiscard]] constexpr bool frame_in_range(Frame frame) noexcept {
+    return frame >= 0 && frame < Frame{1} << 48;
+}
+
+} // namespace detail
+
 } // namespace timewarp

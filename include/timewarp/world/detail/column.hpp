@@ -1,0 +1,141 @@
+#pragma once
+
+#include <timewarp/world/detail/journal.hpp>
+#include <timewarp/world/detail/new_rows.hpp>
+#include <timewarp/world/detail/schema.hpp>
+
+#include <type_traits>
+#include <vector>
+
+namespace timewarp::detail {
+
+class Column;
+
+/// A type of its own, so that the compiler knows that writing a component does not change it.
+enum class Hiding : std::uint8_t { no, yes };
+
+/// Where the columns of one world note that they need attention, so that nobody has to ask them all.
+struct ColumnActivity {
+    Hiding hiding = Hiding::no;     ///< Whether any row has been hidden since the last merge.
+    std::vector<Column*> journaled; ///< Those with an open journal.
+    std::vector<Column*> unmerged;  ///< Those with hidden or new rows.
+};
+
+/// The live values of one type, side by side in ascending id, and the journal of what has been done to them.
+/// Rows move only in merge(): until then a removed row is hidden and a new one waits aside.
+class Column {
+public:
+    Column(const StateType& type, RowSetRef rows, ColumnActivity& activity);
+
+    [[nodiscard]] const StateType& type() const noexcept { return *type_; }
+
+    /// The merged rows, hidden ones included.
+    [[nodiscard]] const RowSetRef& rows() const noexcept { return rows_; }
+    [[nodiscard]] const ValueArray& values() const noexcept { return values_; }
+    [[nodiscard]] ColumnView view() const noexcept { return ColumnView::of(*rows_, values_); }
+    [[nodiscard]] bool hidden(Row row) const noexcept { return !removed_.empty() && hidden_[row] != 0; }
+
+    /// The merged row of `entity` if it is not hidden, or no_row.
+    [[nodiscard]] Row visible_row(Entity entity) const {
+        const Row row = rows_->find(entity);
+        return row == no_row || hidden(row) ? no_row : row;
+    }
+
+    /// The value of `entity`, merged or new, or null.
+    [[nodiscard]] const void* find(Entity entity) const {
+        const Row row = visible_row(entity);
+        return row != no_row ? values_[row] : find_new(entity);
+    }
+    [[nodiscard]] const void* find_new(Entity entity) const noexcept {
+        return new_rows_.empty() ? nullptr : new_rows_.find(entity);
+    }
+    [[nodiscard]] const NewRows& new_rows() const noexcept { return new_rows_; }
+
+    /// Journals a merged row and returns it.
+    template <class T> [[nodiscard]] T& write(Row row) {
+        T& value = static_cast<T*>(values_.data())[row];
+        if (saved_whole_) return value;
+        if constexpr (std::is_trivially_copyable_v<T>) {
+            if (journal_room_ != 0) {
+                --journal_room_;
+                journal_->rows[journal_->values.size()] = row;
+                journal_->values.append_unchecked(value);
+                return value;
+            }
+        }
+        save_row(row);
+        return value;
+    }
+
+    /// Journals every merged row and returns the first.
+    [[nodiscard]] void* write_all() {
+        if (!saved_whole_) save_whole();
+        return values_.data();
+    }
+
+    /// Like find(), for writing.
+    [[nodiscard]] void* modify(Entity entity);
+
+    /// Gives a value to an entity that has none: a copy of `value`, or the default if that is null.
+    void* add(Entity entity, const void* value);
+    void remove(Entity entity);
+
+    /// A copy of `value` that belongs to no entity, and stays where it is until the next merge.
+    [[nodiscard]] const void* hold(const void* value) { return add(Entity{}, value); }
+
+    /// Rounds the quantised fields of the journaled rows, and lists those that moved if `moved` is not null.
+    void round(std::vector<Entity>* moved);
+
+    /// Null if nothing has been written since the last was closed.
+    [[nodiscard]] const Journal* open_journal() const noexcept { return journal_; }
+
+    /// Hands over the open journal, which must come back through recycle().
+    [[nodiscard]] Journal* close_journal() noexcept {
+        saved_whole_ = false;
+        journal_room_ = 0;
+        return std::exchange(journal_, nullptr);
+    }
+    void recycle(Journal* journal) noexcept { journals_.give(journal); }
+
+    /// Undoes a journal (`backwards`), or redoes one that was undone. The column must be merged.
+    void exchange(Journal& journal, bool backwards) noexcept {
+        if (journal.whole) {
+            rows_.swap(journal.whole);
+            values_.swap(journal.values);
+        } else {
+            const TypeInfo& info = values_.type();
+            info.lifetime->swap_rows(values_.data(), journal.values.data(), journal.rows.data(),
+                                     journal.values.size(), backwards, info.size);
+        }
+    }
+
+    /// Forgets the hidden and new rows, as though they had not been asked for.
+    void discard_unmerged() noexcept;
+
+    /// Frees the memory that only building a large world needs. There must be no journal, open or closed.
+    void shrink();
+
+private:
+    friend class RowMerger;
+
+    void save_row(Row row);
+    void save_whole();
+    void adopt_whole(Journal* whole);
+    void note_unmerged();
+
+    RowSetRef rows_;
+    ValueArray values_;
+    Journal* journal_ = nullptr;
+    std::size_t journal_room_ = 0; ///< How many more rows write() may log by itself.
+    bool saved_whole_ = false;
+    bool unmerged_ = false;
+    bool quantised_;
+    std::vector<Row> removed_;
+    std::vector<std::uint8_t> hidden_;
+    NewRows new_rows_;
+    JournalPool journals_;
+    const StateType* type_;
+    ColumnActivity* activity_;
+};
+
+} // namespace timewarp::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <timewarp/base/detail/pool.hpp>
+#include <timewarp/world/detail/column_view.hpp>
+
+#include <vector>
+
+namespace timewarp::detail {
+
+/// What one column held before a run of changes: all of it, or the old values of the rows that were written.
+///
+/// Column::exchange() swaps a journal's values with the column's, which undoes the changes and leaves the
+/// journal able to redo them.
+struct Journal {
+    explicit Journal(const TypeInfo& type) noexcept : values(type) {}
+
+    /// Set if `values` is the whole column. It always is when rows came or went.
+    RowSetRef whole;
+    ValueArray values;
+    /// Otherwise values[i] is what row rows[i] held, in the order of writing. A row may recur. The vector is
+    /// kept as long as the capacity of `values`.
+    std::vector<Row> rows;
+
+    [[nodiscard]] ColumnView view() const noexcept { return ColumnView::of(*whole, values); }
+
+    /// The oldest value logged for `row`, or null.
+    [[nodiscard]] const void* first_value_of(Row row) const noexcept;
+
+    /// Writes the oldest value of each logged row into a copy of the column.
+    void undo_into(ValueArray& column) const;
+};
+
+/// One column's spare journals. Whole ones are kept apart, or every journal would grow to the column's size.
+class JournalPool {
+public:
+    explicit JournalPool(const TypeInfo& type) noexcept : type_(&type) {}
+
+    /// An empty journal with room for `count` values.
+    [[nodiscard]] Journal* take_whole(const RowSetRef& rows, std::size_t count) {
+        if (count > whole_room_) widen(count);
+        Journal* journal = whole_.take([this] { return make(whole_room_, 0); }, cheap(whole_room_));
+        journal->values.reserve(whole_room_);
+        journal->whole = rows;
+        return journal;
+    }
+
+    [[nodiscard]] Journal* take_rows();
+
+    /// Makes room in a journal of rows for at least one more.
+    void extend(Journal& journal);
+
+    void give(Journal* journal) noexcept {
+        Pool<Journal>& home = journal->whole ? whole_ : rows_;
+        journal->whole = {};
+        journal->values.clear();
+        home.give(journal);
+    }
+
+private:
+    [[nodiscard]] bool cheap(std::size_t room) const noexcept { return room * type_->size <= 4096; }
+    [[nodiscard]] std::unique_ptr<Journal> make(std::size_t values, std::size_t rows) const;
+    void widen(std::size_t count) noexcept;
+
+    const TypeInfo* type_;
+    // Every journal gets the most room that any has needed, so all are warm after one pass of the window.
+    std::size_t whole_room_ = 0;
+    std::size_t rows_room_ = 16;
+    Pool<Journal> whole_;
+    Pool<Journal> rows_;
+};
+
+} // namespace timewarp::detail

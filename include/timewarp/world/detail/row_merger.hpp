@@ -1,0 +1,39 @@
+#pragma once
+
+#include <timewarp/world/detail/column.hpp>
+
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace timewarp::detail {
+
+/// Takes a column's hidden rows out and puts its new rows in, in one pass. The columns of an entity usually
+/// change alike, so the last plan is kept and tried on the next.
+class RowMerger {
+public:
+    /// `column` comes to share its RowSet with any of `all` that has the same ids.
+    void merge(Column& column, std::span<const Column> all, RowSetPool& sets);
+
+private:
+    /// A run of rows that stay, and then perhaps one new row.
+    struct Piece {
+        Row first;
+        Row count;
+        Row added;
+    };
+
+    [[nodiscard]] bool planned_for(const Column& column) const noexcept;
+    void plan(const Column& column, RowSetPool& sets);
+    void cut_pieces();
+
+    RowSetRef before_;
+    RowSetRef after_;
+    std::vector<Row> removed_;
+    std::vector<Entity> added_;
+    std::vector<Row> sorted_removed_;
+    std::vector<std::pair<Entity, Row>> sorted_added_;
+    std::vector<Piece> pieces_;
+};
+
+} // namespace timewarp::detail

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <timewarp/base/detail/pool.hpp>
+#include <timewarp/world/detail/id_index.hpp>
+#include <timewarp/world/entity.hpp>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace timewarp::detail {
+
+/// How many of the ascending `ids` come before `entity`.
+[[nodiscard]] Row rows_before(std::span<const Entity> ids, Entity entity) noexcept;
+
+/// The position of `entity` among the ascending `ids`, or no_row.
+[[nodiscard]] Row row_among(std::span<const Entity> ids, Entity entity) noexcept;
+
+/// The ascending ids of a column's rows. A set never changes once made, so frames in which no row came or
+/// went share one, and so do columns that line up. They share its index and its hash with it.
+class RowSet {
+public:
+    RowSet(Pool<RowSet>& home, std::size_t capacity);
+
+    [[nodiscard]] std::span<const Entity> ids() const noexcept { return ids_; }
+
+    /// The row of `entity`, or no_row.
+    [[nodiscard]] Row find(Entity entity) const {
+        const std::uint64_t offset = entity.id() - first_id_;
+        if (offset < consecutive_) return static_cast<Row>(offset);
+        // Systems tend to ask for several components of one entity in a row.
+        if (entity != last_asked_) {
+            last_answer_ = index_.built() ? index_.find(ids_.data(), entity) : search(entity);
+            last_asked_ = entity;
+        }
+        return last_answer_;
+    }
+
+    [[nodiscard]] std::uint64_t hash() const;
+
+private:
+    friend class RowSetPool;
+    friend class RowSetRef;
+
+    void seal() noexcept;
+    [[nodiscard]] Row search(Entity entity) const;
+
+    std::uint64_t first_id_ = 0;
+    std::uint64_t consecutive_ = 0; ///< How many rows from the first have ids that count up by one.
+    mutable Entity last_asked_;
+    mutable Row last_answer_ = no_row;
+    std::uint32_t references_ = 0;
+    std::vector<Entity> ids_;
+    mutable IdIndex index_;
+    mutable std::size_t searches_ = 0;
+    mutable std::optional<std::uint64_t> hash_;
+    Pool<RowSet>* home_;
+};
+
+/// Shared ownership of a RowSet, on one thread. The last reference returns the set to its pool.
+class RowSetRef {
+public:
+    RowSetRef() noexcept = default;
+    explicit RowSetRef(RowSet& set) noexcept : set_(&set) { ++set.references_; }
+    RowSetRef(const RowSetRef& other) noexcept : set_(other.set_) {
+        if (set_ != nullptr) ++set_->references_;
+    }
+    RowSetRef(RowSetRef&& other) noexcept { swap(other); }
+    RowSetRef& operator=(RowSetRef other) noexcept {
+        swap(other);
+        return *this;
+    }
+    ~RowSetRef() {
+        if (set_ != nullptr && --set_->references_ == 0) set_->home_->give(set_);
+    }
+
+    void swap(RowSetRef& other) noexcept { std::swap(set_, other.set_); }
+
+    explicit operator bool() const noexcept { return set_ != nullptr; }
+    const RowSet& operator*() const noexcept { return *set_; }
+    const RowSet* operator->() const noexcept { return set_; }
+    friend bool operator==(const RowSetRef&, const RowSetRef&) = default;
+
+private:
+    RowSet* set_ = nullptr;
+};
+
+/// Makes RowSets out of the memory of those that nobody holds any more. It must outlive them all.
+class RowSetPool {
+public:
+    /// A set of the `count` ascending ids that `fill` appends to the vector that it is given.
+    template <class Fill> [[nodiscard]] RowSetRef make(std::size_t count, const Fill& fill) {
+        RowSet& set = take(count);
+        RowSetRef reference(set);
+        fill(set.ids_);
+        set.seal();
+        return reference;
+    }
+
+private:
+    [[nodiscard]] RowSet& take(std::size_t count);
+
+    std::array<Pool<RowSet>, 33> by_log_capacity_;
+};
+
+} // namespace timewarp::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace timewarp {
+
+/// Stands for a type in the untyped calls, to which every typed call forwards.
+struct TypeKey {
+    std::uint64_t hash = 0;
+    std::string_view name{}; ///< For messages only.
+    bool resource = false;
+
+    /// The key of a type that exists only at run time. `name` must outlive the key.
+    [[nodiscard]] static constexpr TypeKey named(std::string_view name) noexcept {
+        std::uint64_t hash = 0xcbf29ce484222325; // FNV-1a
+        for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+        return {hash, name};
+    }
+
+    /// One type may be both a component and a resource, so each has a key of its own.
+    [[nodiscard]] constexpr TypeKey as_resource() const noexcept {
+        return resource ? *this : TypeKey{~hash, name, true};
+    }
+
+    friend constexpr bool operator==(TypeKey a, TypeKey b) noexcept { return a.hash == b.hash; }
+};
+
+namespace detail {
+
+/// Keys come from the type's name, not from an address, so that they agree across shared libraries.
+template <class T> constexpr auto type_name() noexcept {
+#if defined(_MSC_VER) && !defined(__clang__)
+    const std::string_view signature = __FUNCSIG__;
+    const std::size_t first = signature.find("type_name<") + 10;
+    return signature.substr(first, signature.rfind(">(void)") - first);
+#else
+    const std::string_view signature = __PRETTY_FUNCTION__;
+    const std::size_t first = signature.find("T = ") + 4;
+    return signature.substr(first, signature.rfind(']') - first);
+#endif
+}
+
+} // namespace detail
+
+template <class T> inline constexpr TypeKey type_key = TypeKey::named(detail::type_name<std::remove_cv_t<T>>());
+template <class T> inline constexpr TypeKey resource_key = type_key<T>.as_resource();
+
+} // namespace timewarp

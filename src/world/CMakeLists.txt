@@ -1,0 +1,26 @@
+target_sources(timewarp PRIVATE
+  apply_snapshot.cpp
+  builtins.cpp
+  checksum.cpp
+  column.cpp
+  column_view.cpp
+  coverage.cpp
+  edits.cpp
+  entity.cpp
+  entity_coding.cpp
+  graves.cpp
+  id_index.cpp
+  journal.cpp
+  lifecycle.cpp
+  new_rows.cpp
+  row_merger.cpp
+  row_set.cpp
+  schema.cpp
+  snapshot.cpp
+  snapshot_coding.cpp
+  store.cpp
+  type_info.cpp
+  value_array.cpp
+  value_coder.cpp
+  world.cpp
+)

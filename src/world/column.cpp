@@ -1,0 +1,114 @@
+#include <timewarp/world/detail/column.hpp>
+
+#include <algorithm>
+
+namespace timewarp::detail {
+namespace {
+
+/// A column this small is copied quicker than its rows are logged.
+constexpr std::size_t small_column_bytes = 1024;
+
+/// Past this share of the rows, too, one copy is the cheaper.
+constexpr std::size_t most_rows_logged_divisor = 8;
+
+} // namespace
+
+Column::Column(const StateType& type, RowSetRef rows, ColumnActivity& activity)
+    : rows_(std::move(rows)), values_(type.info), quantised_(type.info.codec && type.info.codec->quantised()),
+      new_rows_(type.info), journals_(type.info), type_(&type), activity_(&activity) {
+    while (values_.size() < rows_->ids().size()) values_.append_default();
+}
+
+void* Column::modify(Entity entity) {
+    const Row row = visible_row(entity);
+    if (row == no_row) return const_cast<void*>(find_new(entity));
+    if (!saved_whole_) save_row(row);
+    return values_[row];
+}
+
+void* Column::add(Entity entity, const void* value) {
+    // If the entity has a hidden row, that one still goes, and references to it keep the old value.
+    note_unmerged();
+    return new_rows_.add(entity, value);
+}
+
+void Column::remove(Entity entity) {
+    const Row row = visible_row(entity);
+    if (row == no_row) {
+        new_rows_.drop(entity);
+        return;
+    }
+    note_unmerged();
+    if (hidden_.size() < values_.size()) hidden_.resize(values_.capacity());
+    removed_.reserve(64);
+    removed_.push_back(row);
+    hidden_[row] = 1;
+    activity_->hiding = Hiding::yes;
+}
+
+void Column::round(std::vector<Entity>* moved) {
+    if (!quantised_) return;
+    const Codec& codec = *type_->info.codec;
+    if (saved_whole_ && moved == nullptr) {
+        codec.round(values_.data(), values_.size());
+        return;
+    }
+    const std::size_t count = saved_whole_ ? values_.size() : journal_->values.size();
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t row = saved_whole_ ? i : journal_->rows[i];
+        if (codec.round(values_[row], 1) && moved != nullptr) moved->push_back(rows_->ids()[row]);
+    }
+}
+
+void Column::discard_unmerged() noexcept {
+    for (const Row row : removed_) hidden_[row] = 0;
+    removed_.clear();
+    new_rows_.clear();
+    unmerged_ = false;
+}
+
+void Column::shrink() {
+    new_rows_ = NewRows(type_->info);
+    journals_ = JournalPool(type_->info);
+}
+
+void Column::save_row(Row row) {
+    const std::size_t most = values_.size() / most_rows_logged_divisor;
+    const std::size_t logged = journal_ != nullptr ? journal_->values.size() : 0;
+    if (logged >= most || values_.size() * values_.type().size <= small_column_bytes) {
+        save_whole();
+        return;
+    }
+    if (journal_ == nullptr) {
+        journal_ = journals_.take_rows();
+        activity_->journaled.push_back(this);
+    }
+    if (logged == 0 || logged == journal_->rows.size()) journals_.extend(*journal_);
+    journal_->values.append(values_[row], 1);
+    journal_->rows[logged] = row;
+    journal_room_ = std::min(most, journal_->rows.size()) - logged - 1;
+}
+
+void Column::save_whole() {
+    Journal* whole = journals_.take_whole(rows_, values_.size());
+    whole->values.append(values_.data(), values_.size());
+    adopt_whole(whole);
+}
+
+/// Makes a copy of the column as it is now into the open journal, in place of any log of rows.
+void Column::adopt_whole(Journal* whole) {
+    if (journal_ != nullptr) {
+        journal_->undo_into(whole->values);
+        journals_.give(journal_);
+    } else {
+        activity_->journaled.push_back(this);
+    }
+    journal_ = whole;
+    saved_whole_ = true;
+}
+
+void Column::note_unmerged() {
+    if (!std::exchange(unmerged_, true)) activity_->unmerged.push_back(this);
+}
+
+} // namespace timewarp::detail

@@ -1,0 +1,41 @@
+#include <timewarp/world/detail/journal.hpp>
+
+#include <algorithm>
+
+namespace timewarp::detail {
+
+const void* Journal::first_value_of(Row row) const noexcept {
+    const Row* end = rows.data() + values.size();
+    const Row* found = std::find(rows.data(), end, row);
+    return found == end ? nullptr : values[static_cast<std::size_t>(found - rows.data())];
+}
+
+void Journal::undo_into(ValueArray& column) const {
+    for (std::size_t i = values.size(); i-- > 0;) assign_value(values.type(), column[rows[i]], values[i]);
+}
+
+Journal* JournalPool::take_rows() {
+    return rows_.take([this] { return make(rows_room_, rows_room_); }, cheap(rows_room_));
+}
+
+void JournalPool::extend(Journal& journal) {
+    if (journal.values.size() == rows_room_) rows_room_ *= 2;
+    journal.values.reserve(rows_room_);
+    journal.rows.resize(rows_room_);
+}
+
+std::unique_ptr<Journal> JournalPool::make(std::size_t values, std::size_t rows) const {
+    auto journal = std::make_unique<Journal>(*type_);
+    journal->values.reserve(values);
+    journal->rows.resize(rows);
+    return journal;
+}
+
+void JournalPool::widen(std::size_t count) noexcept {
+    // A column that has never grown may never do so, and gets no slack unless it is small.
+    const std::size_t slack = whole_room_ == 0 ? 0 : count / 8;
+    const std::size_t least = type_->key.resource ? 1 : std::min<std::size_t>(32, 1024 / type_->size);
+    whole_room_ = std::max({count + slack, least, cheap(whole_room_) ? whole_room_ * 2 : 0});
+}
+
+} // namespace timewarp::detail

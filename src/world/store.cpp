@@ -1,0 +1,59 @@
+#include <timewarp/world/detail/ids.hpp>
+#include <timewarp/world/detail/store.hpp>
+
+namespace timewarp::detail {
+
+Store::Store(std::shared_ptr<const Schema> schema) : schema_(std::move(schema)), graves_(*schema_) {
+    const RowSetRef nobody = sets_.make(0, [](std::vector<Entity>&) {});
+    const RowSetRef one_row = sets_.make(1, [](std::vector<Entity>& ids) { ids.push_back(resource_row); });
+
+    const std::size_t count = schema_->types().size();
+    activity_.journaled.reserve(count);
+    activity_.unmerged.reserve(count);
+    columns_.reserve(count);
+    for (const StateType& type : schema_->types()) {
+        Column& column = columns_.emplace_back(type, type.resource() ? one_row : nobody, activity_);
+        if (Slot& slot = slots_[slot_of(type.info.key)]; slot.column == nullptr) {
+            slot = {type.info.key.hash, &column};
+        }
+        quantised_ = quantised_ || (type.info.codec && type.info.codec->quantised());
+    }
+    entities_ = &columns_[schema_->alive()];
+}
+
+Column& Store::find_column(const TypeKey& key) {
+    return columns_[schema_->at(key).id];
+}
+
+void Store::merge_columns() {
+    for (; !activity_.unmerged.empty(); activity_.unmerged.pop_back()) {
+        merger_.merge(*activity_.unmerged.back(), columns_, sets_);
+    }
+    activity_.hiding = Hiding::no;
+}
+
+void Store::abandon() noexcept {
+    for (Column* column : activity_.unmerged) column->discard_unmerged();
+    activity_.unmerged.clear();
+    activity_.hiding = Hiding::no;
+    for (Column* column : activity_.journaled) {
+        Journal* journal = column->close_journal();
+        column->exchange(*journal, true);
+        column->recycle(journal);
+    }
+    activity_.journaled.clear();
+    if (!graves_.empty()) graves_.clear();
+}
+
+void Store::forget_journals() noexcept {
+    for (Column* column : activity_.journaled) column->recycle(column->close_journal());
+    activity_.journaled.clear();
+    graves_.clear();
+}
+
+void Store::shrink() {
+    merger_ = RowMerger();
+    for (Column& column : columns_) column.shrink();
+}
+
+} // namespace timewarp::detail

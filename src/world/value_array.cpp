@@ -1,0 +1,43 @@
+#include <timewarp/world/detail/value_array.hpp>
+
+#include <algorithm>
+#include <new>
+
+namespace timewarp::detail {
+namespace {
+
+/// Whole cache lines, so that copies and vectorised loops do not straddle them.
+std::align_val_t alignment_for(const TypeInfo& type) {
+    return std::align_val_t{std::max<std::size_t>(type.alignment, 64)};
+}
+
+} // namespace
+
+ValueArray::~ValueArray() {
+    if (data_ == nullptr) return;
+    clear();
+    ::operator delete(data_, alignment_for(*type_));
+}
+
+ValueArray& ValueArray::operator=(const ValueArray& other) {
+    if (this == &other) return *this;
+    if (type_ != other.type_) *this = ValueArray(*other.type_);
+    assign(other.data_, other.size_);
+    return *this;
+}
+
+void* ValueArray::append_default() {
+    make_room(1);
+    type_->lifetime->construct((*this)[size_], 1, type_->size);
+    return (*this)[size_++];
+}
+
+void ValueArray::reallocate(std::size_t capacity) {
+    ValueArray larger(*type_);
+    larger.data_ = static_cast<std::byte*>(::operator new(capacity * type_->size, alignment_for(*type_)));
+    larger.capacity_ = capacity;
+    larger.append(data_, size_);
+    swap(larger);
+}
+
+} // namespace timewarp::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <timewarp/codec/detail/bits.hpp>
+#include <timewarp/world/detail/value_array.hpp>
+
+#include <string_view>
+
+namespace timewarp::detail {
+
+/// Turns single values of one type into bytes and back, in memory that it keeps. The type must have a codec.
+class ValueCoder {
+public:
+    ValueCoder(const TypeInfo& type, std::string_view name) noexcept : value_(type), name_(name) {}
+
+    /// Valid until the next encode(). Misuse if the value is over the encoding's limits.
+    [[nodiscard]] ByteView encode(const void* value, Precision precision = Precision::wire);
+
+    /// Valid until the next decode(). Null if the bytes are not exactly one value.
+    [[nodiscard]] const void* decode(ByteView bytes, Precision precision = Precision::wire,
+                                     Floats floats = Floats::any);
+
+private:
+    Bytes bytes_;
+    ValueArray value_;
+    std::string_view name_;
+};
+
+} // namespace timewarp::detail
