@@ -14,3 +14,5 @@ target_compile_options(timewarp PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>
 
 add_subdirectory(base)
 add_subdirectory(codec)
+add_subdirectory(net)
+add_subdirectory(asio)

@@ -90,7 +90,7 @@ private:
     void note_arrival(Sequence sequence, Time now);
     void note_acks(const PacketHeader& header);
     void sample_round_trip(Duration sample);
-    void sample_loss(Time now);
+    void sample_loss(Duration patience);
     void give_up_on_next();
     void report(PacketReport report);
     [[nodiscard]] bool remembers(Sequence sequence) const noexcept;

@@ -1,0 +1,93 @@
+#include "net/text_file.hpp"
+
+#include <timewarp/net/link_trace.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+
+namespace timewarp {
+namespace {
+
+constexpr std::chrono::milliseconds longest_trace = std::chrono::hours(24);
+
+/// The line without its comment, or the spaces, quotes and empty columns around its value.
+std::string_view value_in(std::string_view line) {
+    constexpr std::string_view padding = " \t,;|\"'";
+    line = line.substr(0, line.find('#'));
+    line.remove_prefix(std::min(line.size(), line.find_first_not_of(padding)));
+    return line.substr(0, line.find_last_not_of(padding) + 1);
+}
+
+bool is_title(std::string_view value) {
+    const std::size_t past_sign = value.find_first_not_of("+-.");
+    return past_sign == std::string_view::npos || value[past_sign] < '0' || value[past_sign] > '9';
+}
+
+/// Three zeros after a point are left alone, since they may be a thousand.
+std::string_view without_zero_fraction(std::string_view value) {
+    for (const std::string_view fraction : {".0", ".00"}) {
+        if (value.ends_with(fraction)) return value.substr(0, value.size() - fraction.size());
+    }
+    return value;
+}
+
+Result<Duration> parse_timestamp(std::string_view value, Duration previous) {
+    const std::string_view digits = without_zero_fraction(value);
+    const char* const end = digits.data() + digits.size();
+    std::uint64_t count = 0;
+    const auto [stop, error] = std::from_chars(end - digits.size(), end, count);
+    if (error == std::errc::invalid_argument || stop != end) {
+        return Failure{"is not one whole number of milliseconds; write one a line, in digits alone"};
+    }
+    if (error != std::errc{} || count > static_cast<std::uint64_t>(longest_trace.count())) {
+        return Failure{"is over 24 hours; count milliseconds from the start of the trace"};
+    }
+    const Duration stamp = std::chrono::milliseconds(count);
+    if (stamp < previous) return Failure{"is earlier than the timestamp before it; sort the lines"};
+    return stamp;
+}
+
+std::string quoted_excerpt(std::string_view value) {
+    std::string excerpt(value.substr(0, 40));
+    std::ranges::replace_if(excerpt, [](char c) { return c < ' ' || c > '~'; }, '?');
+    return '"' + excerpt + '"';
+}
+
+} // namespace
+
+Result<LinkTrace> LinkTrace::parse(std::string_view text) {
+    if (text.size() > max_text_bytes) return Failure{"longer than " + std::to_string(max_text_bytes) + " bytes"};
+    const std::string plain = detail::as_plain_text(text);
+
+    std::vector<Duration> slots;
+    std::string_view rest = plain;
+    for (std::size_t line = 1; !rest.empty(); ++line) {
+        const std::size_t length = std::min(rest.find('\n'), rest.size());
+        const std::string_view value = value_in(rest.substr(0, length));
+        rest.remove_prefix(std::min(length + 1, rest.size()));
+        if (value.empty() || (slots.empty() && is_title(value))) continue;
+
+        const auto stamp = parse_timestamp(value, slots.empty() ? Duration{} : slots.back());
+        if (!stamp) {
+            return Failure{"line " + std::to_string(line) + ": " + quoted_excerpt(value) + " " + stamp.error()};
+        }
+        slots.push_back(*stamp);
+    }
+    if (slots.empty()) return Failure{"no timestamps; write one a line, in milliseconds"};
+    if (slots.back() == Duration{}) return Failure{"every timestamp is 0, so the trace has no length to repeat"};
+
+    LinkTrace trace;
+    trace.slots_ = std::make_shared<const std::vector<Duration>>(std::move(slots));
+    return trace;
+}
+
+Result<LinkTrace> LinkTrace::load(const std::string& path) {
+    return detail::load_file<LinkTrace>("link trace", path, max_text_bytes, parse);
+}
+
+std::span<const Duration> LinkTrace::slots() const noexcept {
+    return slots_ ? std::span(*slots_) : std::span<const Duration>{};
+}
+
+} // namespace timewarp
