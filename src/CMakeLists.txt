@@ -14,5 +14,6 @@ target_compile_options(timewarp PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>
 
 add_subdirectory(base)
 add_subdirectory(codec)
+add_subdirectory(math)
 add_subdirectory(net)
 add_subdirectory(asio)

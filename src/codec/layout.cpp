@@ -13,7 +13,7 @@ namespace timewarp::detail {
 namespace {
 
 void check_layout(std::size_t size, std::vector<Field> fields) {
-    std::ranges::stable_sort(fields, {}, &Field::offset);
+    std::ranges::sort(fields, {}, &Field::offset);
     std::size_t end = 0;
     for (const Field& field : fields) {
         const auto refuse = [&](std::string_view problem) {

@@ -46,6 +46,12 @@ inline void store_little_endian(std::byte* to, std::uint64_t word) noexcept {
     }
 }
 
+/// How a quantised field travels. Writer and reader must agree.
+enum class Precision : std::uint8_t {
+    wire,  ///< As the number of its nearest grid point.
+    exact, ///< As the bits that it holds, neither rounded nor clamped. An enum still keeps to its range.
+};
+
 /// Appends fields of any width, least significant bit first, to a buffer that it grows as needed.
 class BitWriter {
 public:
@@ -83,6 +89,9 @@ public:
     /// Takes back everything after the first `bit_count` bits.
     void truncate(std::size_t bit_count) noexcept;
 
+    [[nodiscard]] Precision precision() const noexcept { return precision_; }
+    void set_precision(Precision precision) noexcept { precision_ = precision; }
+
     /// False once a value was over one of the encoding's limits.
     [[nodiscard]] bool ok() const noexcept { return ok_; }
     void refuse() noexcept { ok_ = false; }
@@ -109,6 +118,7 @@ private:
     std::uint64_t pending_ = 0;
     unsigned pending_bits_ = 0; // Under 64.
     bool borrowed_ = false;
+    Precision precision_ = Precision::wire;
     bool ok_ = true;
 };
 
@@ -140,6 +150,8 @@ public:
     void get_bytes(std::span<std::byte> out) noexcept;
 
     [[nodiscard]] std::size_t bits_left() const noexcept { return end_ - position_; }
+    [[nodiscard]] Precision precision() const noexcept { return precision_; }
+    void set_precision(Precision precision) noexcept { precision_ = precision; }
     [[nodiscard]] Floats floats() const noexcept { return floats_; }
     [[nodiscard]] bool ok() const noexcept { return ok_; }
     void refuse() noexcept {
@@ -158,6 +170,7 @@ private:
     std::size_t end_;
     std::size_t position_ = 0;
     Floats floats_;
+    Precision precision_ = Precision::wire;
     bool ok_ = true;
 };
 

@@ -18,6 +18,7 @@ public:
     void put_bytes(ByteView bytes);
 
     [[nodiscard]] std::size_t bit_count() const noexcept { return out_.bit_count(); }
+    [[nodiscard]] static constexpr Precision precision() noexcept { return Precision::wire; }
     [[nodiscard]] bool ok() const noexcept { return out_.ok(); }
     void refuse() noexcept { out_.refuse(); }
 
@@ -39,6 +40,7 @@ public:
 
     [[nodiscard]] std::size_t bits_left() const noexcept { return in_.bits_left(); }
     [[nodiscard]] Floats floats() const noexcept { return in_.floats(); }
+    [[nodiscard]] static constexpr Precision precision() noexcept { return Precision::wire; }
     [[nodiscard]] bool ok() const noexcept { return in_.ok(); }
     void refuse() noexcept { in_.refuse(); }
 

@@ -54,9 +54,14 @@ public:
 
     template <class T> TIMEWARP_INLINE void number(T value) { out_.put(to_bits(value), width_of<T>); }
     template <class T> TIMEWARP_INLINE void number(T value, const Scale& scale) {
-        out_.put(scale.point_of(value), scale.bits());
+        if (!std::is_enum_v<T> && exact()) [[unlikely]] {
+            unrounded(value);
+        } else {
+            out_.put(scale.point_of(value), scale.bits());
+        }
     }
     template <class Q> void rotation(const Q& value, const RotationScale& scale) {
+        if (exact()) return unrounded(value.x, value.y, value.z, value.w);
         const RotationPoint point = scale.point_of(components_of(value));
         out_.put(point.largest, 2);
         for (const std::uint64_t other : point.others) out_.put(other, scale.bits());
@@ -87,6 +92,9 @@ public:
     void ascend() noexcept { allowance_.ascend(); }
 
 private:
+    [[nodiscard]] bool exact() const noexcept { return out_.precision() == Precision::exact; }
+    void unrounded(auto... values) { (number(values), ...); }
+
     Out& out_;
     Allowance allowance_;
 };
@@ -107,9 +115,14 @@ public:
         value = from_bits<T>(bits);
     }
     template <class T> TIMEWARP_INLINE void number(T& value, const Scale& scale) noexcept {
-        value = scale.value_at<T>(at_most(in_.get(scale.bits()), scale.last_point()));
+        if (!std::is_enum_v<T> && exact()) [[unlikely]] {
+            unrounded(value);
+        } else {
+            value = scale.value_at<T>(at_most(in_.get(scale.bits()), scale.last_point()));
+        }
     }
     template <class Q> void rotation(Q& value, const RotationScale& scale) noexcept {
+        if (exact()) return unrounded(value.x, value.y, value.z, value.w);
         RotationPoint point{.largest = in_.get(2)};
         for (std::uint64_t& other : point.others) other = in_.get(scale.bits());
         if (scale.holds(point)) {
@@ -145,6 +158,9 @@ public:
     void refuse() noexcept { in_.refuse(); }
 
 private:
+    [[nodiscard]] bool exact() const noexcept { return in_.precision() == Precision::exact; }
+    void unrounded(auto&... values) noexcept { (number(values), ...); }
+
     template <class T> [[nodiscard]] TIMEWARP_INLINE bool acceptable(std::uint64_t bits) const noexcept {
         if constexpr (std::is_floating_point_v<T>) {
             using Bits = FloatBits<T>;

@@ -1,0 +1,1 @@
+target_sources(timewarp PRIVATE random.cpp trigonometry.cpp)
