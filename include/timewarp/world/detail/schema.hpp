@@ -27,6 +27,8 @@ struct StateType {
     Tracking tracking = Tracking::replicated;
     bool log_corrections = false;
     std::function<bool(const void* predicted, const void* actual)> tolerance{};
+    bool checksummed = true;
+    std::function<std::uint64_t(const void* value)> hash{};
     std::vector<TypeKey> required{};
     std::vector<std::function<void(World&, Entity, const void* value)>> removal_hooks{};
     TypeId id = 0; ///< Given by the Schema.

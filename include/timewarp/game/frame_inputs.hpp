@@ -1,0 +1,49 @@
+#pragma once
+
+#include <timewarp/codec/encoded.hpp>
+
+#include <cstdint>
+#include <vector>
+
+namespace timewarp {
+
+/// A seat in the match, counted from 0.
+using Player = int;
+
+/// How far behind its frame an input's player was seeing the world, in 256ths of a frame.
+using ViewLag = std::uint16_t;
+inline constexpr int view_lag_per_frame = 256;
+
+/// All that the systems can see of one player in one frame.
+struct PlayerInput {
+    Encoded value{};      ///< Of the game's input type. Empty is taken for that type's default.
+    ViewLag view_lag = 0; ///< Always 0 in a game without lag compensation.
+    bool guessed = false; ///< The authority did not have the real input in time.
+    bool joined = false;
+    bool left = false;
+    Encoded join_data{}; ///< With `joined`, of the game's join data type. Empty is taken for its default.
+
+    friend bool operator==(const PlayerInput&, const PlayerInput&) = default;
+};
+
+/// An order to the systems that is no player's input, such as an operator's "restart".
+struct Command {
+    std::uint16_t type = 0; ///< The type's place among the game's commands, by name.
+    Encoded value{};
+
+    friend bool operator==(const Command&, const Command&) = default;
+};
+
+/// The most commands that one frame can have.
+inline constexpr std::size_t max_commands_per_frame = 256;
+
+/// Everything from outside that the systems of one frame see. It is stored, compared, relayed and recorded as
+/// one unit.
+struct FrameInputs {
+    std::vector<PlayerInput> players{}; ///< One for each of the game's `max_players`.
+    std::vector<Command> commands{};
+
+    friend bool operator==(const FrameInputs&, const FrameInputs&) = default;
+};
+
+} // namespace timewarp

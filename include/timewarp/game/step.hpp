@@ -1,0 +1,122 @@
+#pragma once
+
+#include <timewarp/base/detail/function_ref.hpp>
+#include <timewarp/game/detail/frame_context.hpp>
+
+#include <optional>
+
+namespace timewarp {
+
+/// A component as a player saw it: `fraction` of the way from one state to the next.
+template <class T> struct Seen {
+    T from;
+    T to;
+    float fraction;
+};
+
+/// What a system knows of the frame that it is making. Naming a player that the game lacks is Misuse.
+class Step {
+public:
+    /// Steps are made by a Timeline.
+    explicit Step(const detail::FrameContext& context) noexcept : context_(&context) {}
+
+    [[nodiscard]] Frame frame() const noexcept { return context_->frame; }
+
+    /// The length of a frame in seconds.
+    [[nodiscard]] float dt() const noexcept { return context_->dt; }
+
+    /// Whether this frame has run before. What a system writes must not depend on it.
+    [[nodiscard]] bool replaying() const noexcept { return context_->replaying; }
+
+    /// The game's `max_players`.
+    [[nodiscard]] int players() const noexcept { return static_cast<int>(context_->inputs->values.size()); }
+
+    /// The player's input: the real one if it is known, and otherwise a prediction.
+    template <class T> [[nodiscard]] const T& input(Player player) const {
+        return *static_cast<const T*>(input_in(*context_->inputs, player, type_key<T>));
+    }
+
+    /// The player's input in the frame before, to tell a press from a hold.
+    template <class T> [[nodiscard]] const T& previous_input(Player player) const {
+        return *static_cast<const T*>(input_in(*context_->previous_inputs, player, type_key<T>));
+    }
+
+    /// Whether the authority had to guess the input, because the real one came too late.
+    [[nodiscard]] bool guessed(Player player) const { return of(player).guessed; }
+
+    /// Whether the player joins or leaves in this frame. If both, one has left and another takes the seat.
+    [[nodiscard]] bool joined(Player player) const { return of(player).joined; }
+    [[nodiscard]] bool left(Player player) const { return of(player).left; }
+
+    /// What came with the player's join in this frame, or else the type's default.
+    template <class T> [[nodiscard]] T join_data(Player player) const {
+        return *static_cast<const T*>(join_data(player, type_key<T>));
+    }
+
+    /// Calls f(const T&) for each of this frame's commands of that type, in their order.
+    template <class T, class F> void each_command(F&& f) const {
+        each_command(type_key<T>, [&](const void* command) { f(T(*static_cast<const T*>(command))); });
+    }
+
+    /// Reports something to be seen or heard. The type and `key` tell it from others near it in time, so that
+    /// it is still one effect however often the frame is replayed. An entity's id() makes a good key.
+    template <class T> void emit(std::uint64_t key, const T& effect) const { emit(key, type_key<T>, &effect); }
+
+    /// This timeline's own T: see Game::local().
+    template <class T> [[nodiscard]] T& local() const { return *static_cast<T*>(local(type_key<T>)); }
+
+    /// The entity's T as the player saw it when giving this frame's input, but at least one frame and at most
+    /// GameOptions::max_view_lag frames ago. Nothing if the entity lacked one then.
+    template <class T> [[nodiscard]] std::optional<Seen<T>> as_seen_by(Player player, Entity entity) const {
+        const Seen<const void*> seen = as_seen_by(player, entity, type_key<T>);
+        if (seen.from == nullptr) return std::nullopt;
+        return Seen<T>{*static_cast<const T*>(seen.from), *static_cast<const T*>(seen.to), seen.fraction};
+    }
+
+    /// @name Untyped forms
+    /// For types that were described at run time. A command or join data is valid until the next is asked for.
+    /// @{
+    [[nodiscard]] const void* input(Player player, const TypeKey& type) const {
+        return input_in(*context_->inputs, player, type);
+    }
+    [[nodiscard]] const void* join_data(Player player, const TypeKey& type) const;
+    void each_command(const TypeKey& type, detail::FunctionRef<void(const void*)> visit) const;
+    void emit(std::uint64_t key, const TypeKey& type, const void* effect) const;
+    [[nodiscard]] void* local(const TypeKey& type) const;
+    [[nodiscard]] Seen<const void*> as_seen_by(Player player, Entity entity, const TypeKey& type) const;
+    /// @}
+
+protected:
+    [[nodiscard]] const detail::FrameContext& context() const noexcept { return *context_; }
+
+    [[nodiscard]] std::size_t index_of(Player player) const {
+        if (player < 0 || player >= players()) fail_player(player);
+        return static_cast<std::size_t>(player);
+    }
+
+private:
+    [[nodiscard]] const PlayerInput& of(Player player) const {
+        return context_->inputs->inputs.players[index_of(player)];
+    }
+
+    [[nodiscard]] const void* input_in(const detail::UsedInputs& used, Player player, const TypeKey& type) const {
+        if (used.values.type().key != type) fail_input_type(type);
+        return used.values[index_of(player)];
+    }
+
+    [[noreturn]] void fail_player(Player player) const;
+    [[noreturn]] static void fail_input_type(const TypeKey& type);
+
+    const detail::FrameContext* context_;
+};
+
+/// A Step as a read-only system sees it. That may also know what differs from machine to machine.
+class WatchStep : public Step {
+public:
+    using Step::Step;
+
+    /// Whether the player's input is still this machine's own prediction.
+    [[nodiscard]] bool predicted(Player player) const { return context().inputs->predicted[index_of(player)]; }
+};
+
+} // namespace timewarp
