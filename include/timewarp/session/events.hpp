@@ -1,0 +1,73 @@
+#pragma once
+
+#include <timewarp/base/time.hpp>
+#include <timewarp/net/host.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace timewarp {
+
+/// Why a client was refused, or why its time with a server ended.
+enum class EndReason : std::uint8_t {
+    none,
+    left,            ///< The client closed its connection.
+    server_closed,   ///< The server closed the connection.
+    connection_lost, ///< It timed out, was replaced or was never made: the event's text says which.
+    kicked,
+    refused,     ///< By the game's ServerOptions::admit.
+    server_full, ///< There are too few free slots, or the host has no room.
+    protocol_differs,
+    game_differs,    ///< In a type, the tick rate or the number of players.
+    content_differs, ///< In the content hash.
+    limit_broken,    ///< The other end passed a limit of the protocol.
+};
+
+/// The enumerator's name, such as "game_differs".
+[[nodiscard]] std::string_view to_string(EndReason reason) noexcept;
+
+/// Something that happened to one of a Server's clients.
+struct ServerEvent {
+    enum class Kind : std::uint8_t {
+        joined,       ///< It was admitted. Its players join in the next frame.
+        rejoined,     ///< It came back to the slots that were held for it.
+        synchronised, ///< An input of its came on time, for the first time in this connection and match.
+        interrupted,  ///< Nothing has come from it for ServerOptions::interrupted_after.
+        resumed,
+        lost,    ///< Its connection broke, and its slots are held for ServerOptions::hold_slots_for.
+        left,    ///< It is gone for good. Its players leave in the next frame.
+        refused, ///< It was never admitted.
+    };
+
+    Kind kind = Kind::joined;
+    ClientId client = 0;
+    std::vector<int> players{};         ///< Its slots, for joined, rejoined, lost and left.
+    EndReason reason = EndReason::none; ///< For lost, left and refused.
+    std::string text{};                 ///< The reason in words.
+};
+
+/// Something that happened to a Client.
+struct ClientEvent {
+    enum class Kind : std::uint8_t {
+        match_started, ///< There is a new timeline: after joining, reconnecting or a rematch.
+        synchronised,  ///< The server has used an input of ours; a watcher's clock is running.
+        interrupted,   ///< Nothing has come from the server for ClientOptions::interrupted_after.
+        resumed,
+        clock_snapped,  ///< The clock jumped on by `frames`, or stands still for as many if that is negative.
+        resynchronised, ///< The timeline fell too far behind, and was reset `frames` further on.
+        disconnected,   ///< Refused, or ended. Nothing follows unless the client reconnects.
+    };
+
+    Kind kind = Kind::match_started;
+    Frame frames = 0;
+    EndReason reason = EndReason::none; ///< For disconnected.
+    std::string text{};                 ///< The reason in one line for a player, such as what differs.
+};
+
+/// The enumerator's name, such as "rejoined".
+[[nodiscard]] std::string_view to_string(ServerEvent::Kind kind) noexcept;
+[[nodiscard]] std::string_view to_string(ClientEvent::Kind kind) noexcept;
+
+} // namespace timewarp

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <timewarp/session/events.hpp>
+#include <timewarp/session/server_options.hpp>
+#include <timewarp/session/stats.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace timewarp {
+
+class Game;
+
+/// The authority of a match: it runs each frame once, on time, with the inputs that have come, and tells
+/// every client what happened. Use it from one thread at a time.
+///
+/// Its callbacks may call anything on it but update(), start_match() and close().
+class Server {
+public:
+    /// Starts a match, whose clock runs from the first update(). `host` must outlive the server.
+    Server(const Game& game, Host& host, ServerOptions options = {});
+    Server(Server&&) noexcept;
+    Server& operator=(Server&&) noexcept;
+    ~Server();
+
+    /// Updates the host, takes in what has arrived, runs the frames that are due and sends what they made.
+    /// `now` never goes back.
+    void update(Time now);
+    /// When the next frame is due, for a loop that sleeps.
+    [[nodiscard]] Time next_tick() const;
+
+    /// The current match. Read it, listen to it, and give it edits and commands; leave inputs, facts and
+    /// advancing to the server.
+    [[nodiscard]] Timeline& timeline() noexcept;
+    [[nodiscard]] const Timeline& timeline() const noexcept;
+    /// How far the display stands from the frame before timeline().frame() to that one, from 0 to 1.
+    [[nodiscard]] double fraction() const noexcept;
+
+    /// Replaces the timeline with a new match's, at frame 0. Everybody keeps their slots, and joins again
+    /// in frame 1.
+    void start_match(const MatchOptions& match);
+
+    /// What the last update() found, with what calls before it caused. Valid until the next update().
+    [[nodiscard]] std::span<const ServerEvent> events() const noexcept;
+    [[nodiscard]] std::span<const Message> messages() const noexcept;
+
+    /// Gives a slot to a bot or to a person at this machine, who joins in the next frame. Returns the slot:
+    /// `player`, or else the first that is free. Returns nothing if that is taken.
+    std::optional<int> add_local_player(const Encoded& join_data = {}, std::optional<int> player = {});
+    /// Returns no_such_player unless the player is local.
+    Status remove_local_player(int player);
+
+    /// A local player's input from now on. Calls between two ticks are merged as the game's input options
+    /// say. Returns no_such_player unless the player is local.
+    template <class Input> Status set_input(int player, const Input& input) {
+        return set_input(player, type_key<Input>, &input);
+    }
+    Status set_input(int player, const TypeKey& type, const void* input);
+
+    /// Has `check(player, input)` see each input once, before it is used or relayed. It may change the input,
+    /// or return false to have it treated as missing.
+    template <class Input, class Check> void validate_inputs(Check check) {
+        validate_inputs(type_key<Input>, [check = std::move(check)](int player, void* input) mutable -> bool {
+            return check(player, *static_cast<Input*>(input));
+        });
+    }
+    void validate_inputs(const TypeKey& type, std::function<bool(int player, void* input)> check);
+
+    /// Sends a reliable, ordered message, of a type in ServerOptions::messages.
+    /// Returns not_connected, too_large, or full while 256 KiB wait for that client.
+    template <class T> Status send(ClientId to, const T& message) { return send(to, type_key<T>, &message); }
+    Status send(ClientId to, const TypeKey& type, const void* message);
+    /// Sends it to every client. Returns the first refusal, and still sends to the rest.
+    template <class T> Status broadcast(const T& message) { return broadcast(type_key<T>, &message); }
+    Status broadcast(const TypeKey& type, const void* message);
+
+    /// Frees the client's slots, even held ones, tells it why and ends its connection. To keep it out, refuse
+    /// it in ServerOptions::admit. Returns not_connected for a stranger.
+    Status kick(ClientId client, std::string_view reason = {});
+    /// Changes one client's ServerOptions::bytes_per_second, for as long as it is connected.
+    Status set_budget(ClientId client, std::size_t bytes_per_second);
+
+    /// Tells every client that the server is closing, and admits nobody again. No update need follow.
+    void close();
+
+    /// The admitted clients that are connected, ascending.
+    [[nodiscard]] std::vector<ClientId> clients() const;
+    /// The client whose slot this is, connected or not.
+    [[nodiscard]] std::optional<ClientId> client_of(int player) const;
+
+    [[nodiscard]] ServerStats stats() const;
+    /// Nothing unless the client is among clients().
+    [[nodiscard]] std::optional<RemoteClientStats> stats(ClientId client) const;
+
+private:
+    class Impl;
+    std::unique_ptr<Impl> impl_;
+};
+
+} // namespace timewarp

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <timewarp/base/log.hpp>
+#include <timewarp/session/messages.hpp>
+#include <timewarp/world/entity.hpp>
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace timewarp {
+
+class Timeline;
+class World;
+
+/// What a match's `setup` is given.
+struct MatchOptions {
+    std::uint64_t seed = 0;
+    Encoded config{}; ///< encode() of the game's configuration, at most 64 KiB.
+};
+
+/// A client that asks to come in, having passed the handshake. The views last for the call.
+struct JoinRequest {
+    ClientId client = 0;
+    ByteView user_data{}; ///< From the host. With connect tokens, the word of the game's back end.
+    ByteView join_data{}; ///< ClientOptions::join_data: the client's own word.
+    int players = 1;      ///< How many slots it wants: 0 to watch.
+    std::span<const int> free_slots{}; ///< Those it had before come first, and then the rest, ascending.
+};
+
+/// The game's answer to a JoinRequest. It starts as a yes, with the first free slots and the client's data.
+struct Admission {
+    bool accept = true;
+    std::string reason{};       ///< Told to a client that is refused.
+    std::vector<int> players{}; ///< At most as many as it asked for. A slot that is not free is misuse.
+    Encoded join_data{};        ///< What the systems get with each player's join.
+};
+
+/// How a Server runs. A rate, budget or time that makes no sense is misuse.
+struct ServerOptions {
+    MatchOptions match{};
+
+    /// Your own hash of maps, tuning and rules. A client with another is refused.
+    std::uint64_t content_hash = 0;
+    MessageTypes messages{};
+
+    /// Packets a second to each client, each with a snapshot. It is rounded to a whole number of ticks.
+    int snapshot_rate = 60;
+    /// Each client's budget, headers included. The server sends less while a client's link is congested.
+    std::size_t bytes_per_second = 64'000;
+    /// The most that is sent besides, of a large world to a client that joins and of entities over a packet.
+    std::size_t bulk_bytes_per_second = 512'000;
+
+    /// Frames of history on the server's timeline, for lag compensation and for reading; 0 for a second's.
+    int window = 0;
+    /// One update runs at most this much of the game. If more is due, the rest is given up.
+    Duration max_catch_up = std::chrono::milliseconds(250);
+
+    Duration interrupted_after = std::chrono::milliseconds(500);
+    /// How long the players of a client whose connection broke stay in the match, idle, for it to come back.
+    Duration hold_slots_for = std::chrono::seconds(30);
+    /// The most slots that one client may ask for, up to 8.
+    int max_players_per_client = 4;
+
+    /// Decides on each new client. It is not asked about one that returns to held slots.
+    std::function<void(const JoinRequest&, Admission&)> admit{};
+
+    /// Whether a client, with these players, may know of an entity. What it may not is absent from its world.
+    /// Asked for each entity and client at each snapshot. Resources go to everybody.
+    std::function<bool(const World&, Entity, ClientId, std::span<const int> players)> relevant{};
+    /// An entity's share of a budget that is too small for all. 1 is ordinary; it is kept within 0.01 to 100.
+    std::function<float(const World&, Entity, ClientId, std::span<const int> players)> priority{};
+    /// False keeps each player's input from the other clients, who then predict that player as idle.
+    bool share_inputs = true;
+
+    /// Called with each match's timeline before its first frame, while the last one's still exists: the
+    /// place to attach listeners.
+    std::function<void(Timeline&)> on_match{};
+    /// Called before each frame is run, with its number: the place for bots to call Server::set_input().
+    std::function<void(Frame)> on_tick{};
+
+    Log log{};
+};
+
+} // namespace timewarp
