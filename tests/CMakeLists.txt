@@ -8,3 +8,4 @@ target_link_libraries(timewarp-test-support PUBLIC timewarp::timewarp doctest::d
 
 add_subdirectory(base)
 add_subdirectory(codec)
+add_subdirectory(math)

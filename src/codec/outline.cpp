@@ -9,6 +9,11 @@
 namespace timewarp::detail {
 namespace {
 
+std::string labelled(std::string label, auto number) {
+    label += number_text(number);
+    return label;
+}
+
 std::string value_text(const Number& number) {
     return with_kind(number.kind, [&]<class T>(T) -> std::string {
         if constexpr (std::is_same_v<T, bool>) {
@@ -24,9 +29,10 @@ std::string shape_text(const Number& number) {
                                "uint32", "int64", "uint64", "float32", "float64"};
     std::string text = names[static_cast<std::size_t>(number.kind)];
     if (const Scale* scale = number.scale) {
-        text += " " + number_text(scale->first()) + ".." + number_text(scale->last()) + " x " + number_text(scale->step());
+        text +=
+            labelled(" ", scale->first()) + labelled("..", scale->last()) + labelled(" x ", scale->step());
     }
-    if (number.rotation != nullptr) text += " rotation " + number_text(number.rotation->bits());
+    if (number.rotation != nullptr) text += labelled(" rotation ", number.rotation->bits());
     return number.wire_only() ? text + " wire-only" : text;
 }
 
@@ -64,14 +70,16 @@ std::string path_to_part(const std::string& path, const Outline& whole, std::siz
     return (path.empty() ? path : path + ".") + (name.empty() ? number_text(index) : name);
 }
 
-void compare(const Outline& ours, const Outline& theirs, const std::string& path, std::vector<FieldDifference>& found) {
+void compare(const Outline& ours, const Outline& theirs, const std::string& path,
+             std::vector<FieldDifference>& found) {
     if (!line_up(ours, theirs)) {
         FieldDifference difference{path.empty() ? "0" : path, to_string(ours), to_string(theirs)};
         if (difference.ours != difference.theirs) found.push_back(std::move(difference));
         return;
     }
     if (ours.parts.size() != theirs.parts.size()) {
-        found.push_back({path.empty() ? "size" : path + ".size", number_text(ours.parts.size()), number_text(theirs.parts.size())});
+        found.push_back({path.empty() ? "size" : path + ".size", number_text(ours.parts.size()),
+                         number_text(theirs.parts.size())});
     }
     for (std::size_t i = 0; i < std::min(ours.parts.size(), theirs.parts.size()); ++i) {
         compare(ours.parts[i], theirs.parts[i], path_to_part(path, ours, i), found);
@@ -115,7 +123,7 @@ void Outliner::on_number(const Number& number) {
 void Outliner::on_count(std::size_t count) {
     Outline& group = open_.back();
     if (group.group == Group::optional) group.text = count == 0 ? "none" : "";
-    if (group.group == Group::variant) group.text = "#" + number_text(count);
+    if (group.group == Group::variant) group.text = labelled("#", count);
     if (group.group == Group::record) add_leaf(subject_ == Subject::shape ? "size" : number_text(count));
 }
 
@@ -142,13 +150,14 @@ void Outliner::close() {
 }
 
 void Outliner::on_version(std::uint32_t version) {
-    if (subject_ == Subject::shape && version != 0) open_.back().text += "v" + number_text(version);
+    if (subject_ == Subject::shape && version != 0) open_.back().text += labelled("v", version);
 }
 
 bool Outliner::begin_sample(const std::type_info& type) {
-    const auto outer = std::ranges::find_if(sampling_, [&](const std::type_info* open) { return *open == type; });
+    const auto outer =
+        std::ranges::find_if(sampling_, [&](const std::type_info* open) { return *open == type; });
     if (outer != sampling_.end()) {
-        add_leaf("up " + number_text(sampling_.end() - outer)); // The type holds itself.
+        add_leaf(labelled("up ", sampling_.end() - outer)); // The type holds itself.
         return false;
     }
     sampling_.push_back(&type);

@@ -1,1 +1,1 @@
-target_sources(timewarp PRIVATE random.cpp trigonometry.cpp)
+target_sources(timewarp PRIVATE fixed.cpp float_check.cpp random.cpp trigonometry.cpp)

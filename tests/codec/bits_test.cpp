@@ -28,12 +28,14 @@ std::vector<Item> random_items(std::mt19937_64& random) {
 }
 
 void put_all(auto& out, const std::vector<Item>& items) {
-    for (const Item& item : items) item.bits > 64 ? out.put_varint(item.value) : out.put(item.value, item.bits);
+    for (const Item& item : items)
+        item.bits > 64 ? out.put_varint(item.value) : out.put(item.value, item.bits);
 }
 
 bool reads_back(auto& in, const std::vector<Item>& items) {
     bool same = true;
-    for (const Item& item : items) same &= (item.bits > 64 ? in.get_varint() : in.get(item.bits)) == item.value;
+    for (const Item& item : items)
+        same &= (item.bits > 64 ? in.get_varint() : in.get(item.bits)) == item.value;
     return same;
 }
 
@@ -56,7 +58,7 @@ std::size_t delta_bits(Item item, std::uint64_t base) {
 
 } // namespace
 
-TEST_CASE("bits are packed least significant first, after what the buffer holds") {
+TEST_CASE("bits are packed least significant first after what the buffer holds") {
     Bytes bytes{std::byte{0xEE}};
     BitWriter out(bytes);
     out.put(0b101, 3);
@@ -67,7 +69,7 @@ TEST_CASE("bits are packed least significant first, after what the buffer holds"
     CHECK(bytes == Bytes{std::byte{0xEE}, std::byte{0xE5}, std::byte{0xD5}, std::byte{0x13}});
 }
 
-TEST_CASE("any run of fields reads back, and no shorter prefix does") {
+TEST_CASE("any run of fields reads back and no shorter prefix does") {
     std::mt19937_64 random(1);
     for (int run = 0; run < 500; ++run) {
         const auto items = random_items(random);
@@ -84,7 +86,7 @@ TEST_CASE("any run of fields reads back, and no shorter prefix does") {
     }
 }
 
-TEST_CASE("truncating takes back bits, in a borrowed buffer and beyond it") {
+TEST_CASE("truncating takes back bits in a borrowed buffer and beyond it") {
     std::mt19937_64 random(2);
     for (int run = 0; run < 500; ++run) {
         auto kept = random_items(random);
@@ -102,7 +104,7 @@ TEST_CASE("truncating takes back bits, in a borrowed buffer and beyond it") {
     }
 }
 
-TEST_CASE("a varint over its bound or over 64 bits is refused, as is padding that is not zero") {
+TEST_CASE("a varint over its bound or over 64 bits is refused as is padding that is not zero") {
     const Bytes ten = packed({{10, 65}});
     CHECK(BitReader(ten).get_varint(10) == 10);
     BitReader bounded(ten);
@@ -137,7 +139,7 @@ TEST_CASE("a delta reads back against a near baseline and against an unrelated o
     }
 }
 
-TEST_CASE("a delta costs one bit for no change, and more as the change grows") {
+TEST_CASE("a delta costs one bit for no change and more as the change grows") {
     CHECK(delta_bits({5000, 14}, 5000) == 1);
     CHECK(delta_bits({5004, 14}, 5000) == 6);
     CHECK(delta_bits({4932, 14}, 5000) == 10);
@@ -148,11 +150,11 @@ TEST_CASE("a delta costs one bit for no change, and more as the change grows") {
     CHECK(delta_bits({1000, 65}, 1000) == 1);
 }
 
-TEST_CASE("an Encoded holds short and long encodings, and parts of itself") {
+TEST_CASE("an Encoded holds short and long encodings and parts of itself") {
     Bytes bytes(100);
     for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::byte>(i);
     Encoded encoded(bytes);
-    for (const std::size_t size : {99U, 33U, 32U, 1U}) {
+    for (const std::size_t size : {99U, 49U, 48U, 1U}) {
         encoded.assign(encoded.bytes().last(size));
         CHECK(encoded == Encoded(ByteView(bytes).last(size)));
         CHECK(encoded != Encoded(ByteView(bytes).first(size)));

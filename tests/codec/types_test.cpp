@@ -55,7 +55,9 @@ struct Everything {
 
 Everything random_everything(std::mt19937& random) {
     const auto below = [&](unsigned bound) { return static_cast<int>(random() % bound); };
-    const auto item = [&] { return Item{std::string(below(12), 'k'), {static_cast<std::int16_t>(random()), -1}}; };
+    const auto item = [&] {
+        return Item{std::string(below(12), 'k'), {static_cast<std::int16_t>(random()), -1}};
+    };
     Everything e{.flag = below(2) == 0, .letter = static_cast<char>(random()), .wide = -below(1000)};
     e.real = below(100) / 7.0;
     e.stance = static_cast<Stance>(below(3));
@@ -111,7 +113,7 @@ TEST_CASE("each kind of value takes the bits that the format says") {
     CHECK(tw::encode(std::uint16_t{0x1234}) == tw::Encoded(tw::Bytes{std::byte{0x34}, std::byte{0x12}}));
 }
 
-TEST_CASE("any value comes back whole, alone or as a delta, into whatever was there") {
+TEST_CASE("any value comes back whole alone or as a delta into whatever was there") {
     std::mt19937 random(1);
     const TypedCodec<Everything> codec;
     Everything target;
@@ -139,7 +141,8 @@ TEST_CASE("any value comes back whole, alone or as a delta, into whatever was th
 TEST_CASE("an encoding that is cut short or runs on is refused") {
     std::mt19937 random(2);
     for (int run = 0; run < 20; ++run) {
-        tw::Bytes bytes = written([&](auto& out) { tw::detail::write_value(random_everything(random), out); });
+        tw::Bytes bytes =
+            written([&](auto& out) { tw::detail::write_value(random_everything(random), out); });
         for (std::size_t size = 0; size < bytes.size(); ++size) {
             REQUIRE_FALSE(tw::decode<Everything>(tw::ByteView(bytes).first(size)));
         }
@@ -148,13 +151,15 @@ TEST_CASE("an encoding that is cut short or runs on is refused") {
     }
 }
 
-TEST_CASE("damaged bytes are refused, or give a value that can be sent on") {
+TEST_CASE("damaged bytes are refused or give a value that can be sent on") {
     std::mt19937 random(3);
     int accepted = 0;
     const int runs = 1500;
     for (int run = 0; run < runs; ++run) {
-        tw::Bytes bytes = written([&](auto& out) { tw::detail::write_value(random_everything(random), out); });
-        for (int i = run % 3 == 0 ? 200 : 1; i > 0; --i) bytes[random() % bytes.size()] ^= static_cast<std::byte>(i);
+        tw::Bytes bytes =
+            written([&](auto& out) { tw::detail::write_value(random_everything(random), out); });
+        for (int i = run % 3 == 0 ? 200 : 1; i > 0; --i)
+            bytes[random() % bytes.size()] ^= static_cast<std::byte>(i);
         if (const auto value = tw::decode<Everything>(bytes)) {
             ++accepted;
             REQUIRE(tw::encode(*value).bytes().size() == bytes.size());
@@ -165,7 +170,7 @@ TEST_CASE("damaged bytes are refused, or give a value that can be sent on") {
     CHECK(accepted < runs);
 }
 
-TEST_CASE("an enum, an alternative or a key that cannot be is refused") {
+TEST_CASE("an enum an alternative or a key that cannot be is refused") {
     const tw::Bytes three{std::byte{3}};
     CHECK(tw::decode<Stance>(tw::Bytes{std::byte{2}}) == Stance::prone);
     CHECK_FALSE(tw::decode<Stance>(three));
@@ -195,7 +200,7 @@ TEST_CASE("a size beyond the bits that are left is refused before anything is al
     CHECK(numbers.capacity() == 0);
 }
 
-TEST_CASE("containers may hold 16 MiB in all, and no more") {
+TEST_CASE("containers may hold 16 MiB in all and no more") {
     CHECK(sent(std::vector<Heavy>(16)).size() == 16);
     CHECK_MISUSE(tw::encode(std::vector<Heavy>(17)), "within 16 MiB");
 
@@ -206,28 +211,30 @@ TEST_CASE("containers may hold 16 MiB in all, and no more") {
     CHECK(both.second.capacity() == 0);
 }
 
-TEST_CASE("structs may nest 64 deep, and no deeper") {
+TEST_CASE("structs may nest 64 deep and no deeper") {
     CHECK(tw::decode<Chain>(tw::encode(chain_of(64)).bytes()));
     CHECK_MISUSE(tw::encode(chain_of(65)), "within 64 levels");
     CHECK_FALSE(tw::decode<Chain>(written([](auto& out) { tw::detail::write_value(chain_of(65), out); })));
 }
 
-TEST_CASE("a shape says what empty containers would hold, and ends where a type holds itself") {
-    using Mixed = std::tuple<std::vector<Item>, std::optional<Stance>, std::variant<Tag, char>, std::map<long, bool>>;
+TEST_CASE("a shape says what empty containers would hold and ends where a type holds itself") {
+    using Mixed =
+        std::tuple<std::vector<Item>, std::optional<Stance>, std::variant<Tag, char>, std::map<long, bool>>;
     CHECK(TypedCodec<Mixed>().shape() == "{[{name: text, charges: 2[int16]}], optional(int32 0..2 x 1), "
                                          "variant({}, uint8), [{key: int64, value: bool}]}");
     CHECK(TypedCodec<Chain>().shape() == "{next: [{next: [up 1]}]}");
 }
 
-TEST_CASE("values and their differences are put in words, with text kept harmless") {
+TEST_CASE("values and their differences are put in words with text kept harmless") {
     using Bag = std::pair<std::vector<Item>, std::optional<Stance>>;
     const TypedCodec<Bag> codec;
     const Bag ours{{{"a\"\n", {1, -2}}}, {}};
     const Bag theirs{{{"b", {1, 5}}, {}}, Stance::prone};
     CHECK(codec.describe(&ours) == R"({[{name: "a\"\x0a", charges: [1, -2]}], none})");
-    CHECK(codec.differences(&ours, &theirs) == std::vector<tw::FieldDifference>{{"0.size", "1", "2"},
-                                                                                {"0[0].name", R"("a\"\x0a")", R"("b")"},
-                                                                                {"0[0].charges[1]", "-2", "5"},
-                                                                                {"1", "none", "2"}});
+    CHECK(codec.differences(&ours, &theirs) ==
+          std::vector<tw::FieldDifference>{{"0.size", "1", "2"},
+                                           {"0[0].name", R"("a\"\x0a")", R"("b")"},
+                                           {"0[0].charges[1]", "-2", "5"},
+                                           {"1", "none", "2"}});
     CHECK(codec.differences(&ours, &ours).empty());
 }

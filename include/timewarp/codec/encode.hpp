@@ -14,7 +14,7 @@ namespace detail {
 
 } // namespace detail
 
-/// The encoding of `value`, the same on every platform. One of up to 32 bytes is made without allocating.
+/// The encoding of `value`, the same on every platform. One of up to 48 bytes is made without allocating.
 /// A value over the encoding's limits of size or nesting is Misuse.
 template <class T> [[nodiscard]] Encoded encode(const T& value) {
     std::array<std::byte, 256> buffer;

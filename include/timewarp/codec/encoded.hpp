@@ -7,7 +7,7 @@
 
 namespace timewarp {
 
-/// The encoding of one value. Up to 32 bytes are held in place, and assignment reuses what was allocated.
+/// The encoding of one value. Up to 48 bytes are held in place, and assignment reuses what was allocated.
 class Encoded {
 public:
     /// No bytes, which is also the encoding of an empty struct.
@@ -36,7 +36,7 @@ public:
 private:
     [[nodiscard]] bool equals(ByteView other) const noexcept;
 
-    std::array<std::byte, 32> small_{};
+    std::array<std::byte, 48> small_{};
     std::size_t small_size_ = 0; // Zero while large_ holds the bytes.
     Bytes large_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <timewarp/codec/bytes.hpp>
+#include <timewarp/codec/detail/inline.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -65,18 +66,14 @@ public:
     BitWriter& operator=(const BitWriter&) = delete;
 
     /// The low `bits` bits of `value`, from 0 to 64.
-    void put(std::uint64_t value, unsigned bits) {
+    TIMEWARP_INLINE void put(std::uint64_t value, unsigned bits) {
         value = low_bits(value, bits);
         const unsigned held = pending_bits_;
         const std::uint64_t word = pending_ | (value << held);
-        if (held + bits < 64) {
-            pending_ = word;
-            pending_bits_ = held + bits;
-            return;
-        }
-        store(word);
-        pending_ = (value >> 1) >> (63 - held);
-        pending_bits_ = held + bits - 64;
+        const bool full = held + bits >= 64;
+        if (full) store(word);
+        pending_ = full ? (value >> 1) >> (63 - held) : word;
+        pending_bits_ = (held + bits) % 64;
     }
     void put_bool(bool value) { put(value ? 1 : 0, 1); }
     /// A number that is usually small: 1 bit for 0, and about twice its width otherwise.
@@ -100,7 +97,7 @@ public:
     ByteView finish();
 
 private:
-    void store(std::uint64_t word) {
+    TIMEWARP_INLINE void store(std::uint64_t word) {
         const std::size_t at = stored_;
         if (at + 8 > room_) [[unlikely]] {
             grow(at + 8);
@@ -132,7 +129,7 @@ public:
         : data_(bytes.data()), end_(bytes.size() * 8), floats_(floats) {}
 
     /// The next `bits` bits, from 0 to 64.
-    [[nodiscard]] std::uint64_t get(unsigned bits) noexcept {
+    [[nodiscard]] TIMEWARP_INLINE std::uint64_t get(unsigned bits) noexcept {
         const std::size_t at = position_;
         if (at + 64 > end_) [[unlikely]] {
             return get_near_end(bits);

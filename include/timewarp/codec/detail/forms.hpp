@@ -56,7 +56,8 @@ enum class Form : std::uint8_t {
 };
 
 /// The form of a type that is known here, whose encoding cannot depend on which Cereal headers are included.
-template <class T> inline constexpr Form known_form = std::is_arithmetic_v<T> || std::is_enum_v<T> ? Form::number : Form::none;
+template <class T>
+inline constexpr Form known_form = std::is_arithmetic_v<T> || std::is_enum_v<T> ? Form::number : Form::none;
 
 // clang-format off
 template <class T> inline constexpr Form known_form<cereal::NameValuePair<T>> = Form::named;
@@ -119,7 +120,9 @@ template <Form form, class T, class... V> consteval bool has_form() {
     } else if constexpr (form == Form::free_split) {
         return requires(Loader& in, T& t, V... v) { CEREAL_LOAD_FUNCTION_NAME(in, t, v...); };
     } else {
-        return requires(const Saver& out, const T& t, V... v) { CEREAL_SAVE_MINIMAL_FUNCTION_NAME(out, t, v...); };
+        return requires(const Saver& out, const T& t, V... v) {
+            CEREAL_SAVE_MINIMAL_FUNCTION_NAME(out, t, v...);
+        };
     }
 }
 
@@ -142,9 +145,10 @@ template <class T> consteval Form specialised_form() {
 }
 
 template <class T, Form... forms> consteval Form only_form() {
-    static_assert((int{HasForm<forms, T>} + ...) <= 1,
-                  "timewarp: this type has more than one kind of serialize, save or load function, perhaps by "
-                  "inheritance. Choose one with CEREAL_SPECIALIZE_FOR_ALL_ARCHIVES.");
+    static_assert(
+        (int{HasForm<forms, T>} + ...) <= 1,
+        "timewarp: this type has more than one kind of serialize, save or load function, perhaps by "
+        "inheritance. Choose one with CEREAL_SPECIALIZE_FOR_ALL_ARCHIVES.");
     Form found = std::is_empty_v<T> ? Form::empty : Form::none;
     ((found = HasForm<forms, T> ? forms : found), ...);
     return found;
@@ -156,8 +160,8 @@ template <class T> consteval Form find_form() {
     } else if constexpr (specialised_form<T>() != Form::none) {
         return specialised_form<T>();
     } else {
-        return only_form<T, Form::member_serialize, Form::member_split, Form::member_minimal, Form::free_serialize,
-                         Form::free_split, Form::free_minimal>();
+        return only_form<T, Form::member_serialize, Form::member_split, Form::member_minimal,
+                         Form::free_serialize, Form::free_split, Form::free_minimal>();
     }
 }
 
@@ -171,17 +175,25 @@ template <class A, class T> auto call_save_minimal(const A& archive, const T& va
     }
 }
 
-template <class A, class T> void call_minimal(A& archive, T& value, auto... version) {
-    if constexpr (A::is_saving::value) {
-        archive(call_save_minimal(archive, value, version...));
+template <class A, class T> void call_load_minimal(A& archive, T& value, auto& minimal, auto... version) {
+    if constexpr (form_of<T> == Form::member_minimal) {
+        cereal::access::member_load_minimal(archive, value, minimal, version...);
     } else {
-        decltype(call_save_minimal(std::declval<Saver&>(), value, version...)) minimal{};
+        CEREAL_LOAD_MINIMAL_FUNCTION_NAME(std::as_const(archive), value, minimal, version...);
+    }
+}
+
+template <class A, class T> void call_minimal(A& archive, T& value, auto... version) {
+    using Minimal = decltype(call_save_minimal(std::declval<Saver&>(), value, version...));
+    if constexpr (A::is_loading::value) {
+        Minimal minimal{};
         archive(minimal);
-        if constexpr (form_of<T> == Form::member_minimal) {
-            cereal::access::member_load_minimal(archive, value, minimal, version...);
-        } else {
-            CEREAL_LOAD_MINIMAL_FUNCTION_NAME(std::as_const(archive), value, minimal, version...);
-        }
+        call_load_minimal(archive, value, minimal, version...);
+    } else if constexpr (A::is_on_grid && std::is_arithmetic_v<Minimal>) {
+        archive.stand_in([&] { return call_save_minimal(archive, value, version...); },
+                         [&](Minimal minimal) { call_load_minimal(archive, value, minimal, version...); });
+    } else {
+        archive(call_save_minimal(archive, value, version...));
     }
 }
 

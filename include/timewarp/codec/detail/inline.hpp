@@ -9,3 +9,10 @@
 #else
 #define TIMEWARP_INLINE inline
 #endif
+
+// Takes the program's own serialize functions inline too, which we cannot mark.
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define TIMEWARP_FLATTEN [[gnu::flatten]]
+#else
+#define TIMEWARP_FLATTEN
+#endif

@@ -9,10 +9,16 @@
 
 namespace timewarp::detail {
 
+/// An enum that leaves its underlying type to the compiler.
+template <class T>
+concept LooseEnum = std::is_enum_v<T> && !requires { T{std::underlying_type_t<T>{}}; };
+
 /// Returns a value of the type that stands for T in an encoding. It hides what differs between platforms:
-/// whether char is signed, and how wide long and wchar_t are.
+/// whether char is signed, how wide long and wchar_t are, and what underlies a loose enum.
 template <class T> consteval auto portable_number() {
-    if constexpr (std::is_enum_v<T>) {
+    if constexpr (LooseEnum<T> && sizeof(T) <= 4) {
+        return std::int32_t{};
+    } else if constexpr (std::is_enum_v<T>) {
         return portable_number<std::underlying_type_t<T>>();
     } else if constexpr (std::is_same_v<T, char>) {
         return std::uint8_t{};
@@ -42,7 +48,8 @@ template <class T> consteval FieldKind kind_of() {
     return is_signed ? FieldKind::int64 : FieldKind::uint64;
 }
 
-template <class T> inline constexpr unsigned width_of = std::is_same_v<Portable<T>, bool> ? 1 : 8 * sizeof(Portable<T>);
+template <class T>
+inline constexpr unsigned width_of = std::is_same_v<Portable<T>, bool> ? 1 : 8 * sizeof(Portable<T>);
 
 /// The IEEE 754 patterns of float or double. Tests on them hold whatever the compiler's float flags.
 template <class F> struct FloatBits {

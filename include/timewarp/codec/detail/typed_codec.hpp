@@ -13,21 +13,27 @@ concept Serializable = form_of<std::remove_cv_t<T>> >= Form::number;
 
 /// The Codec that follows from T's `serialize`. Making one fails if a grid does not suit its field.
 template <class T> class TypedCodec final : public FieldCodec {
-    static_assert(std::is_default_constructible_v<T>, "timewarp: give this type a default constructor, so that it can be decoded.");
+    static_assert(std::is_default_constructible_v<T>,
+                  "timewarp: give this type a default constructor, so that it can be decoded.");
 
 public:
     TypedCodec() : FieldCodec(sizeof(T), memory()) { study(std::make_unique<T>().get()); }
 
-    void encode(const void* value, BitWriter& out) const override { write_value(*static_cast<const T*>(value), out); }
-    void encode(const void* value, DeltaWriter& out) const override { write_value(*static_cast<const T*>(value), out); }
+    void encode(const void* value, BitWriter& out) const override {
+        write_value(*static_cast<const T*>(value), out);
+    }
+    void encode(const void* value, DeltaWriter& out) const override {
+        write_value(*static_cast<const T*>(value), out);
+    }
     bool decode(void* value, BitReader& in) const override { return read_value(*static_cast<T*>(value), in); }
-    bool decode(void* value, DeltaReader& in) const override { return read_value(*static_cast<T*>(value), in); }
+    bool decode(void* value, DeltaReader& in) const override {
+        return read_value(*static_cast<T*>(value), in);
+    }
 
     bool round(void* values, std::size_t count) const override {
         if (!quantised()) return false;
         FieldRounder rounder;
-        Walker<FieldRounder> walker(rounder);
-        for (std::size_t i = 0; i < count; ++i) walker(static_cast<T*>(values)[i]);
+        for (std::size_t i = 0; i < count; ++i) walk_value(rounder, static_cast<T*>(values)[i]);
         return rounder.moved();
     }
 

@@ -202,12 +202,12 @@ public:
 
     [[nodiscard]] bool moved() const noexcept { return moved_; }
 
-private:
     template <class T> TIMEWARP_INLINE void replace(T& value, auto rounded) noexcept {
         moved_ |= !identical(value, static_cast<T>(rounded));
         value = static_cast<T>(rounded);
     }
 
+private:
     bool moved_ = false;
 };
 

@@ -14,10 +14,12 @@ concept RangedEnum = std::is_enum_v<T> && requires { EnumRange<T>::max; };
 template <class Visitor, bool on_grid, class> class Walker {
 public:
     static constexpr Purpose purpose = Visitor::purpose;
+    static constexpr bool is_on_grid = on_grid;
     using is_loading = std::bool_constant<purpose == Purpose::read>;
     using is_saving = std::bool_constant<purpose != Purpose::read>;
 
-    explicit Walker(Visitor& visitor, const Scale* scale = nullptr) noexcept : visitor_(visitor), scale_(scale) {}
+    explicit Walker(Visitor& visitor, const Scale* scale = nullptr) noexcept
+        : visitor_(visitor), scale_(scale) {}
 
     template <class... Fields> TIMEWARP_INLINE Walker& operator()(Fields&&... fields) {
         (walk(fields), ...);
@@ -35,6 +37,22 @@ public:
     }
     [[nodiscard]] Walker<Visitor> off_grid() const noexcept { return Walker<Visitor>(visitor_); }
 
+    /// Walks a number that `get` works out from a value, and gives it to `set` if it is read or rounded.
+    void stand_in(auto get, auto set) {
+        auto number = get();
+        if constexpr (purpose == Purpose::round) {
+            // The value has moved only if it keeps the change.
+            auto rounded = number;
+            FieldRounder trial;
+            with(trial)(rounded);
+            if (trial.moved()) set(rounded);
+            visitor_.replace(number, get());
+        } else {
+            walk(number);
+            if constexpr (purpose == Purpose::read) set(number);
+        }
+    }
+
     void name([[maybe_unused]] const char* name) noexcept {
         if constexpr (purpose == Purpose::inspect) visitor_.name(name);
     }
@@ -49,11 +67,13 @@ private:
     template <class T> TIMEWARP_INLINE void walk(T& value) {
         constexpr Form form = form_of<std::remove_const_t<T>>;
         if constexpr (std::is_const_v<T>) {
-            static_assert(is_saving::value || form < Form::number, "timewarp: a const field cannot be decoded.");
+            static_assert(is_saving::value || form < Form::number,
+                          "timewarp: a const field cannot be decoded.");
             walk(const_cast<std::remove_const_t<T>&>(value));
         } else if constexpr (form == Form::none) {
-            static_assert(form != Form::none, "timewarp: this type cannot be encoded. Give it a Cereal serialize "
-                                              "function; in place of a pointer, hold an Entity or an index.");
+            static_assert(form != Form::none,
+                          "timewarp: this type cannot be encoded. Give it a Cereal serialize "
+                          "function; in place of a pointer, hold an Entity or an index.");
         } else if constexpr (form == Form::named) {
             name(value.name);
             walk(value.value);
@@ -94,7 +114,9 @@ private:
         }
     }
 
-    template <class T> void walk_quantised(T& value, const RotationScale& scale) { visitor_.rotation(value, scale); }
+    template <class T> void walk_quantised(T& value, const RotationScale& scale) {
+        visitor_.rotation(value, scale);
+    }
 
     template <class T> TIMEWARP_INLINE void walk_struct(T& value) {
         // A minimal form stands for its struct, as in Cereal.
@@ -123,16 +145,26 @@ private:
     const Scale* scale_;
 };
 
+/// Shows `value` to `visitor`. A plain struct becomes straight code, with its grids worked out by the
+/// compiler.
+template <class Visitor, class T>
+    requires std::is_trivially_copyable_v<T>
+TIMEWARP_FLATTEN void walk_value(Visitor& visitor, T& value) {
+    Walker<Visitor>{visitor}(value);
+}
+
+template <class Visitor, class T> void walk_value(Visitor& visitor, T& value) {
+    Walker<Visitor>{visitor}(value);
+}
+
 template <class T, class Out> void write_value(const T& value, Out& out) {
     FieldWriter<Out> writer(out);
-    Walker<FieldWriter<Out>> walker(writer);
-    walker(value);
+    walk_value(writer, value);
 }
 
 template <class T, class In> [[nodiscard]] bool read_value(T& value, In& in) {
     FieldReader<In> reader(in);
-    Walker<FieldReader<In>> walker(reader);
-    walker(value);
+    walk_value(reader, value);
     return in.ok();
 }
 
