@@ -154,7 +154,8 @@ void BasicHost::report_end(ClientId client, const Address& address, DisconnectRe
     events_.add({.kind = HostEvent::Kind::disconnected, .client = client, .reason = reason});
     const bool orderly = reason == DisconnectReason::closed_here || reason == DisconnectReason::closed_there;
     const LogLevel level = orderly ? LogLevel::info : LogLevel::warning;
-    if (options_.log.wants(level)) options_.log.write(level, {name_of(client, address), ": ", describe(reason)});
+    if (options_.log.wants(level))
+        options_.log.write(level, {name_of(client, address), ": ", describe(reason)});
 }
 
 BasicHost::Connection* BasicHost::find(const Address& address) {
@@ -165,6 +166,11 @@ BasicHost::Connection* BasicHost::find(const Address& address) {
 BasicHost::Connection* BasicHost::find(ClientId client) {
     const auto found = slot_by_client_.find(client);
     return found == slot_by_client_.end() ? nullptr : &slots_[found->second];
+}
+
+bool BasicHost::is_connected_at(ClientId client, const Address& address) {
+    const Connection* connection = find(address);
+    return connection != nullptr && connection->client == client && is_lively(*connection);
 }
 
 bool BasicHost::is_lively(const Connection& connection) const {

@@ -76,8 +76,8 @@ protected:
     void report_end(ClientId client, const Address& address, DisconnectReason reason);
 
     [[nodiscard]] Connection* find(const Address& address);
-    /// Whether it has been heard from too lately to be replaced.
-    [[nodiscard]] bool is_lively(const Connection& connection) const;
+    /// Whether `client` has a lively connection from there, so that its handshake is only a late copy.
+    [[nodiscard]] bool is_connected_at(ClientId client, const Address& address);
 
     [[nodiscard]] const HostOptions& options() const noexcept { return options_; }
     [[nodiscard]] Time now() const noexcept { return now_; }
@@ -85,6 +85,8 @@ protected:
 
 private:
     [[nodiscard]] Connection* find(ClientId client);
+    /// Whether it has been heard from too lately to be replaced.
+    [[nodiscard]] bool is_lively(const Connection& connection) const;
     [[nodiscard]] std::string name_of(ClientId client, const Address& address) const;
     void count_junk(Junk kind, const Address& from);
     void run_timers();

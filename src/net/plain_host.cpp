@@ -48,8 +48,8 @@ struct Framed {
 
     static std::optional<Framed> parse(ByteView datagram) {
         if (datagram.size() < framing_bytes) return std::nullopt;
-        const Framed framed{static_cast<Kind>(datagram[0]), datagram.subspan(1, datagram.size() - framing_bytes),
-                            datagram};
+        const Framed framed{static_cast<Kind>(datagram[0]),
+                            datagram.subspan(1, datagram.size() - framing_bytes), datagram};
         return framed.has_right_size() ? std::optional(framed) : std::nullopt;
     }
 
@@ -67,7 +67,8 @@ struct Framed {
     }
 
     [[nodiscard]] bool passes(std::uint64_t key) const {
-        return WireReader(whole.last(check_bytes)).get(check_bytes) == check_of(whole.first(1 + body.size()), key);
+        return WireReader(whole.last(check_bytes)).get(check_bytes) ==
+               check_of(whole.first(1 + body.size()), key);
     }
 
     /// The spare copies of a goodbye always come after the connection has gone.
@@ -84,7 +85,8 @@ public:
 private:
     Verdict on_datagram(const Datagram& datagram) override {
         const auto framed = Framed::parse(datagram.bytes);
-        if (!framed || framed->kind == Kind::challenge || framed->kind == Kind::refusal) return Junk::malformed;
+        if (!framed || framed->kind == Kind::challenge || framed->kind == Kind::refusal)
+            return Junk::malformed;
         if (framed->kind < Kind::keep_alive) return on_handshake(*framed, datagram.from);
 
         Connection* connection = find(datagram.from);
@@ -100,9 +102,7 @@ private:
         WireReader body(framed.body);
         const ClientId client = body.get(8);
 
-        const Connection* existing = find(from);
-        const bool is_late_copy = existing != nullptr && existing->client == client && is_lively(*existing);
-        if (is_late_copy) return {};
+        if (is_connected_at(client, from)) return {};
         if (const DisconnectReason reason = obstacle(client, from); reason != DisconnectReason::none) {
             return refuse(client, from, reason);
         }
@@ -120,7 +120,10 @@ private:
     Verdict challenge(ClientId client, const Address& to) {
         last_stamp_ = std::max(now(), last_stamp_ + Duration(1));
         std::array<std::byte, ticket_bytes> ticket{};
-        WireWriter(ticket).put(client, 8).put(last_stamp_.count(), 8).put(key_for(client, to, last_stamp_), 8);
+        WireWriter(ticket)
+            .put(client, 8)
+            .put(last_stamp_.count(), 8)
+            .put(key_for(client, to, last_stamp_), 8);
         emit(to, frame(buffer_, Kind::challenge, ticket, handshake_key_));
         return {};
     }
@@ -170,7 +173,8 @@ private:
     Verdict on_datagram(const Datagram& datagram) override {
         if (datagram.from != server()) return Junk::stranger;
         const auto framed = Framed::parse(datagram.bytes);
-        if (!framed || framed->kind == Kind::request || framed->kind == Kind::response) return Junk::malformed;
+        if (!framed || framed->kind == Kind::request || framed->kind == Kind::response)
+            return Junk::malformed;
         if (framed->kind < Kind::keep_alive) return on_handshake(*framed);
 
         if (stage() != Stage::responding && find(server()) == nullptr) return framed->as_stranger();

@@ -42,9 +42,14 @@ Result<std::string> read_whole_file(const std::string& path, std::size_t max_byt
     while (std::feof(file) == 0) {
         contents.append(block.data(), std::fread(block.data(), 1, block.size(), file));
         if (std::ferror(file) != 0) return Failure{std::generic_category().message(errno)};
-        if (contents.size() > max_bytes) return Failure{"longer than " + std::to_string(max_bytes) + " bytes"};
+        if (contents.size() > max_bytes)
+            return Failure{"longer than " + std::to_string(max_bytes) + " bytes"};
     }
     return contents;
+}
+
+Failure file_failure(std::string_view what, const std::string& path, std::string_view cause) {
+    return {std::string(what).append(" \"").append(path).append("\": ").append(cause)};
 }
 
 std::string as_plain_text(std::string_view saved) {

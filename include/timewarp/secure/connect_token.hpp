@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,10 @@ public:
 
     /// Parses the file at `path`. A failure names the file.
     static Result<ConnectToken> load(const std::string& path);
+
+    /// Writes the Base64 to a file, or says why not. Only its owner can read a new one; an old one is
+    /// replaced.
+    [[nodiscard]] std::optional<Failure> save(const std::string& path) const;
 
     /// The standard's 2,048 bytes.
     [[nodiscard]] ByteView bytes() const noexcept { return bytes_; }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,9 @@ public:
 
     /// Parses the file at `path`. A failure names the file.
     static Result<Key> load(const std::string& path);
+
+    /// Writes a new key file that only its owner can read, or says why not. It never replaces a file.
+    [[nodiscard]] std::optional<Failure> save(const std::string& path) const;
 
     /// 64 hexadecimal digits, for a key file. Keep them out of logs and command lines.
     [[nodiscard]] std::string to_hex() const;

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <timewarp/net/result.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace timewarp::detail {
+
+/// The longest key or token file that is read.
+inline constexpr std::size_t max_secret_file_bytes = 64 << 10;
+
+/// The text of a key or token file, however it was saved, without # comments or quotes.
+[[nodiscard]] std::string secret_text(std::string_view saved);
+
+enum class IfExists : bool { refuse, replace };
+
+/// Writes one line to a file that, if new, only its owner can read. A failure starts with `what` and the
+/// path.
+[[nodiscard]] std::optional<Failure> save_secret(std::string_view what, const std::string& path,
+                                                 const std::string& line, IfExists if_exists);
+
+} // namespace timewarp::detail
