@@ -9,3 +9,6 @@ target_link_libraries(timewarp-test-support PUBLIC timewarp::timewarp doctest::d
 add_subdirectory(base)
 add_subdirectory(codec)
 add_subdirectory(math)
+add_subdirectory(net)
+add_subdirectory(asio)
+add_subdirectory(secure)

@@ -1,0 +1,1 @@
+timewarp_add_tests(asio SOURCES udp_transport_test.cpp LIBRARIES timewarp::asio)

@@ -1,0 +1,128 @@
+#include "net/rig.hpp"
+
+#include <set>
+
+namespace timewarp::test {
+namespace {
+
+/// A socket that gives what it was told to: an error for each missing text.
+class ScriptedSocket final : public Transport {
+public:
+    [[nodiscard]] Address local_address() const override { return Address::from_id(1); }
+    std::deque<std::optional<std::string>> script;
+
+private:
+    bool try_send(const Address& /*to*/, ByteView /*bytes*/) override { return true; }
+
+    Arrival try_receive(std::span<std::byte> buffer) override {
+        if (script.empty()) return {};
+        const auto next = script.front();
+        script.pop_front();
+        if (!next) return {.kind = Arrival::Kind::error};
+        const std::size_t size = std::min(next->size(), buffer.size());
+        std::ranges::copy(bytes_of(*next).first(size), buffer.begin());
+        return {Arrival::Kind::datagram, Address::from_id(2), size};
+    }
+};
+
+TEST_CASE("connection resets left by a crashed client do not starve a poll") {
+    ScriptedSocket socket;
+    socket.script = {std::nullopt, std::nullopt, std::nullopt, "1", "2", "3", "4", "5"};
+    CHECK(drain(socket) == Texts{"1", "2", "3", "4", "5"});
+    CHECK(socket.stats().receive_errors == 3);
+}
+
+TEST_CASE("a socket that only fails does not hold up its caller") {
+    ScriptedSocket socket;
+    socket.script.resize(Transport::max_skipped + 1);
+    CHECK_FALSE(socket.receive());
+    CHECK(socket.script.size() == 1);
+}
+
+TEST_CASE("empty and oversize datagrams are counted and never pass either way") {
+    ScriptedSocket socket;
+    const std::string largest(max_datagram_bytes, 'x');
+    socket.script = {"", largest + "x", largest + largest, largest};
+    CHECK(drain(socket) == Texts{largest});
+    CHECK(socket.stats().empty == 1);
+    CHECK(socket.stats().oversize == 2);
+
+    CHECK_FALSE(socket.send({}, {}));
+    CHECK_FALSE(socket.send({}, bytes_of(largest + "x")));
+    CHECK(socket.send({}, bytes_of(largest)));
+    CHECK(socket.stats().send_errors == 2);
+    CHECK(socket.stats().sent == Traffic{.datagrams = 1, .bytes = 1228, .largest = 1200});
+}
+
+TEST_CASE("an address reads back in its shortest form") {
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"192.0.2.1:7777", "192.0.2.1:7777"},
+        {"[::]:0", "[::]:0"},
+        {"[0:0:0:0:0:0:0:1]:65535", "[::1]:65535"},
+        {"[2001:DB8:0:0:1:0:0:1]:1", "[2001:db8::1:0:0:1]:1"},
+        {"[2001:db8:0:1:1:1:1:1]:1", "[2001:db8:0:1:1:1:1:1]:1"},
+        {"[1::]:1", "[1::]:1"},
+        {"[fe80::1%3]:1", "[fe80::1%3]:1"},
+        {"[::ffff:192.0.2.1]:9", "192.0.2.1:9"}};
+    for (const auto& [written, shortest] : cases) {
+        const auto address = Address::parse(written);
+        REQUIRE_MESSAGE(address, written);
+        CHECK(to_string(*address) == shortest);
+        CHECK(Address::parse(shortest) == address);
+    }
+}
+
+TEST_CASE("text that is not an address and a port is refused") {
+    for (const std::string text :
+         {"", ":", "1.2.3.4", "1.2.3:4", "1.2.3.4.5:6", "1.2.3.256:1", "1.2.3.010:1", "1.2.3.4:65536",
+          "1.2.3.4:-1", "::1:7", "[::1]", "[]:1", "[1::2::3]:1", "[12345::]:1", "[1:2:3:4:5:6:7]:1",
+          "[1:2:3:4::5:6:7:8]:1", "localhost:1"}) {
+        CHECK_MESSAGE(!Address::parse(text), text);
+    }
+}
+
+TEST_CASE("addresses of different kinds differ even with the same bytes") {
+    const std::set hashes{Address().hash(), Address::from_id(0).hash(), Address::ipv4({}, 0).hash(),
+                          Address::ipv6({}, 0).hash()};
+    CHECK(hashes.size() == 4);
+    CHECK(Address::from_id(UINT64_MAX - 1).id() == UINT64_MAX - 1);
+    CHECK(to_string(Address::from_id(42)) == "#42");
+}
+
+std::vector<Duration> slots_of(std::string_view text) {
+    const auto trace = LinkTrace::parse(text);
+    REQUIRE_MESSAGE(trace, trace.error());
+    return {trace->slots().begin(), trace->slots().end()};
+}
+
+TEST_CASE("a link trace reads the same however it was saved") {
+    using namespace std::string_view_literals;
+    for (const std::string_view text :
+         {"0\n5\n5\n12\n"sv, "0\r\n5\r\n5\r\n12"sv, "0\r5\r5\r12\r"sv,
+          "\xef\xbb\xbf"
+          "0\n5\n\n5\n12\n\n"sv,
+          "LTE uplink\ntime (ms)\n0\n5\n5\n12\n"sv, "\"0\";;\n 5 ,\n5.0\t\n12 # the end\n"sv,
+          "\xff\xfe"
+          "0\0\n\0"
+          "5\0\n\0"
+          "5\0\n\0"
+          "1\0"
+          "2\0"sv}) {
+        CHECK(slots_of(text) == std::vector<Duration>{0ms, 5ms, 5ms, 12ms});
+    }
+}
+
+TEST_CASE("a bad link trace names its line and the cause") {
+    CHECK_FAILURE(LinkTrace::parse("1\n2.5\n"), "line 2: \"2.5\" is not one whole number");
+    CHECK_FAILURE(LinkTrace::parse("1\n1,200\n"), "line 2");
+    CHECK_FAILURE(LinkTrace::parse("-1\n"), "line 1");
+    CHECK_FAILURE(LinkTrace::parse("5\n\n4\n"), "line 3: \"4\" is earlier");
+    CHECK_FAILURE(LinkTrace::parse("86400001\n"), "over 24 hours");
+    CHECK(slots_of("86400000\n") == std::vector<Duration>{24h});
+    CHECK_FAILURE(LinkTrace::parse("title\n"), "no timestamps");
+    CHECK_FAILURE(LinkTrace::parse("0\n0\n"), "no length");
+    CHECK_FAILURE(LinkTrace::load("no-such-trace.up"), "link trace \"no-such-trace.up\": No such file");
+}
+
+} // namespace
+} // namespace timewarp::test
