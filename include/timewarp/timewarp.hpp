@@ -1,10 +1,11 @@
 #pragma once
 
-/// All of the core library. The UDP transport and the secure host are targets of their own, with headers under
-/// <timewarp/asio/> and <timewarp/secure/>.
+/// All of the core library. The UDP transport and the secure host are targets of their own, with headers
+/// under <timewarp/asio/> and <timewarp/secure/>.
 
 #include <timewarp/codec/encode.hpp>
 #include <timewarp/codec/quantised.hpp>
 #include <timewarp/game/game.hpp>
 #include <timewarp/game/predictors.hpp>
 #include <timewarp/rollback/timeline.hpp>
+#include <timewarp/verify/desync.hpp>

@@ -1,0 +1,1 @@
+target_sources(timewarp PRIVATE desync.cpp differences.cpp likely_cause.cpp words.cpp)
