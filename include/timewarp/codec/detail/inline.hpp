@@ -1,8 +1,10 @@
 #pragma once
 
-// For the thin layers between a serialize function and the bits. Only once they are gone can the compiler
-// see that widths and grids are constants.
-#if defined(__GNUC__) && defined(__OPTIMIZE__)
+// Only once the thin layers between a serialize function and the bits are gone can the compiler see that
+// widths and grids are constants. TIMEWARP_INLINE marks those layers, and TIMEWARP_FLATTEN the function that
+// they should vanish into. GCC gets only the second: that takes in the program's own serialize functions too,
+// but stops at a function marked with the first.
+#if defined(__clang__) && defined(__OPTIMIZE__)
 #define TIMEWARP_INLINE [[gnu::always_inline]] inline
 #elif defined(_MSC_VER)
 #define TIMEWARP_INLINE __forceinline
@@ -10,7 +12,6 @@
 #define TIMEWARP_INLINE inline
 #endif
 
-// Takes the program's own serialize functions inline too, which we cannot mark.
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define TIMEWARP_FLATTEN [[gnu::flatten]]
 #else

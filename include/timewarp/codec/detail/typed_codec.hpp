@@ -31,10 +31,7 @@ public:
     }
 
     bool round(void* values, std::size_t count) const override {
-        if (!quantised()) return false;
-        FieldRounder rounder;
-        for (std::size_t i = 0; i < count; ++i) walk_value(rounder, static_cast<T*>(values)[i]);
-        return rounder.moved();
+        return quantised() && round_values(static_cast<T*>(values), count);
     }
 
 private:

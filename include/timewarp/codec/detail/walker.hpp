@@ -145,27 +145,41 @@ private:
     const Scale* scale_;
 };
 
-/// Shows `value` to `visitor`. A plain struct becomes straight code, with its grids worked out by the
-/// compiler.
-template <class Visitor, class T>
+/// Calls `walk`. For a plain T it becomes straight code, with the grids worked out by the compiler.
+template <class T, class Walk>
     requires std::is_trivially_copyable_v<T>
-TIMEWARP_FLATTEN void walk_value(Visitor& visitor, T& value) {
-    Walker<Visitor>{visitor}(value);
+TIMEWARP_FLATTEN void run_walk(Walk walk) {
+    walk();
 }
 
-template <class Visitor, class T> void walk_value(Visitor& visitor, T& value) {
-    Walker<Visitor>{visitor}(value);
+template <class T, class Walk> void run_walk(Walk walk) {
+    walk();
 }
 
 template <class T, class Out> void write_value(const T& value, Out& out) {
-    FieldWriter<Out> writer(out);
-    walk_value(writer, value);
+    run_walk<T>([&] {
+        FieldWriter<Out> writer(out);
+        Walker<FieldWriter<Out>>{writer}(value);
+    });
 }
 
 template <class T, class In> [[nodiscard]] bool read_value(T& value, In& in) {
-    FieldReader<In> reader(in);
-    walk_value(reader, value);
+    run_walk<T>([&] {
+        FieldReader<In> reader(in);
+        Walker<FieldReader<In>>{reader}(value);
+    });
     return in.ok();
+}
+
+/// Rounds `count` values that lie side by side, and says whether any moved.
+template <class T> bool round_values(T* values, std::size_t count) {
+    bool moved = false;
+    run_walk<T>([&] {
+        FieldRounder rounder;
+        for (T& value : std::span(values, count)) Walker<FieldRounder>{rounder}(value);
+        moved = rounder.moved();
+    });
+    return moved;
 }
 
 } // namespace timewarp::detail
