@@ -19,9 +19,13 @@ std::string_view value_in(std::string_view line) {
     return line.substr(0, line.find_last_not_of(padding) + 1);
 }
 
+/// A first timestamp that is spoilt, or in full-width digits, must not pass for a title and vanish.
 bool is_title(std::string_view value) {
-    const std::size_t past_sign = value.find_first_not_of("+-.");
-    return past_sign == std::string_view::npos || value[past_sign] < '0' || value[past_sign] > '9';
+    std::string word(value.substr(std::min(value.size(), value.find_first_not_of("+-."))));
+    for (char& c : word) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (word == "nan" || word == "inf" || word == "infinity" || word == "n/a") return false;
+    const bool full_width = word >= "\xef\xbc\x90" && word < "\xef\xbc\x9a";
+    return !full_width && (word.empty() || word.front() < '0' || word.front() > '9');
 }
 
 /// Three zeros after a point are left alone, since they may be a thousand.
@@ -57,7 +61,8 @@ std::string quoted_excerpt(std::string_view value) {
 } // namespace
 
 Result<LinkTrace> LinkTrace::parse(std::string_view text) {
-    if (text.size() > max_text_bytes) return Failure{"longer than " + std::to_string(max_text_bytes) + " bytes"};
+    if (text.size() > max_text_bytes)
+        return Failure{"longer than " + std::to_string(max_text_bytes) + " bytes"};
     const std::string plain = detail::as_plain_text(text);
 
     std::vector<Duration> slots;
@@ -70,12 +75,14 @@ Result<LinkTrace> LinkTrace::parse(std::string_view text) {
 
         const auto stamp = parse_timestamp(value, slots.empty() ? Duration{} : slots.back());
         if (!stamp) {
-            return Failure{"line " + std::to_string(line) + ": " + quoted_excerpt(value) + " " + stamp.error()};
+            return Failure{"line " + std::to_string(line) + ": " + quoted_excerpt(value) + " " +
+                           stamp.error()};
         }
         slots.push_back(*stamp);
     }
     if (slots.empty()) return Failure{"no timestamps; write one a line, in milliseconds"};
-    if (slots.back() == Duration{}) return Failure{"every timestamp is 0, so the trace has no length to repeat"};
+    if (slots.back() == Duration{})
+        return Failure{"every timestamp is 0, so the trace has no length to repeat"};
 
     LinkTrace trace;
     trace.slots_ = std::make_shared<const std::vector<Duration>>(std::move(slots));

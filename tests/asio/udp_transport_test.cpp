@@ -60,13 +60,8 @@ TEST_CASE("sending to a client that has gone does not disturb the next one") {
 
 TEST_CASE("hosts connect over a real socket") {
     auto listener = UdpTransport::open();
-    const std::string where = "localhost:" + std::to_string(listener->local_address().port());
-    // [udp]
-    const Result<Address> address = resolve(where); // such as "play.example.org:7777"
-    REQUIRE_MESSAGE(address, address.error());
-    Result<UdpTransport> socket = UdpTransport::open_for(*address);
-    REQUIRE_MESSAGE(socket, socket.error());
-    // [/udp]
+    const Result<Address> address = resolve("localhost:" + std::to_string(listener->local_address().port()));
+    auto socket = UdpTransport::open_for(*address);
     const auto server = make_plain_server(*listener);
     const auto client = make_plain_client(*socket, *address, 1);
     for (Time now = 0s; now < 5s && !client->connection(the_server); now += 10ms) {

@@ -25,6 +25,37 @@ private:
     }
 };
 
+// [own-transport]
+/// Hands each datagram back to its sender.
+class Echo final : public Transport {
+public:
+    [[nodiscard]] Address local_address() const override { return Address::from_id(1); }
+
+private:
+    bool try_send(const Address& to, ByteView bytes) override {
+        waiting_.emplace_back(to, Bytes(bytes.begin(), bytes.end()));
+        return true;
+    }
+
+    Arrival try_receive(std::span<std::byte> buffer) override {
+        if (waiting_.empty()) return {};
+        const auto [from, bytes] = std::move(waiting_.front());
+        waiting_.pop_front();
+        const std::size_t size = std::min(bytes.size(), buffer.size());
+        std::copy_n(bytes.begin(), size, buffer.begin());
+        return {Arrival::Kind::datagram, from, size};
+    }
+
+    std::deque<std::pair<Address, Bytes>> waiting_;
+};
+// [/own-transport]
+
+TEST_CASE("a transport of three functions carries addresses that are not IP") {
+    Echo echo;
+    echo.send(Address::from_id(7), bytes_of("x"));
+    CHECK(echo.receive()->from == Address::from_id(7));
+}
+
 TEST_CASE("connection resets left by a crashed client do not starve a poll") {
     ScriptedSocket socket;
     socket.script = {std::nullopt, std::nullopt, std::nullopt, "1", "2", "3", "4", "5"};
@@ -115,7 +146,8 @@ TEST_CASE("a link trace reads the same however it was saved") {
 TEST_CASE("a bad link trace names its line and the cause") {
     CHECK_FAILURE(LinkTrace::parse("1\n2.5\n"), "line 2: \"2.5\" is not one whole number");
     CHECK_FAILURE(LinkTrace::parse("1\n1,200\n"), "line 2");
-    CHECK_FAILURE(LinkTrace::parse("-1\n"), "line 1");
+    for (const char* text : {"-1\n8\n", "NaN\n8\n", "\xef\xbc\x97\n8\n"})
+        CHECK_FAILURE(LinkTrace::parse(text), "line 1");
     CHECK_FAILURE(LinkTrace::parse("5\n\n4\n"), "line 3: \"4\" is earlier");
     CHECK_FAILURE(LinkTrace::parse("86400001\n"), "over 24 hours");
     CHECK(slots_of("86400000\n") == std::vector<Duration>{24h});

@@ -244,14 +244,11 @@ TEST_CASE("a response counts only from the address that was challenged and only 
 
     Node& other = match.add();
     match.inject(other, response);
-    const bool in_time = [] {
-        bool early = false;
-        SUBCASE("in time") {
-            early = true;
-        }
-        SUBCASE("too late") {}
-        return early;
-    }();
+    bool in_time = true;
+    SUBCASE("in time") {}
+    SUBCASE("too late") {
+        in_time = false;
+    }
     match.run(in_time ? 9s : 10s);
     match.inject(client, response);
     match.run(10ms);
