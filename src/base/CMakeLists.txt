@@ -1,1 +1,1 @@
-target_sources(timewarp PRIVATE fail.cpp log.cpp status.cpp)
+target_sources(timewarp PRIVATE fail.cpp files.cpp log.cpp status.cpp)

@@ -1,4 +1,4 @@
-#include "net/text_file.hpp"
+#include "base/files.hpp"
 
 #include <timewarp/net/link_trace.hpp>
 

@@ -1,4 +1,4 @@
-#include "net/text_file.hpp"
+#include "base/files.hpp"
 #include "secure/secret_file.hpp"
 #include "secure/token_format.hpp"
 

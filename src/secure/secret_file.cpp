@@ -1,6 +1,6 @@
 #include "secure/secret_file.hpp"
 
-#include "net/text_file.hpp"
+#include "base/files.hpp"
 
 #include <cerrno>
 #include <cstdio>

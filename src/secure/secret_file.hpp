@@ -1,6 +1,6 @@
 #pragma once
 
-#include <timewarp/net/result.hpp>
+#include <timewarp/base/result.hpp>
 
 #include <optional>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <timewarp/base/result.hpp>
 #include <timewarp/base/time.hpp>
-#include <timewarp/net/result.hpp>
 #include <timewarp/net/transport.hpp>
 
 #include <cstdint>

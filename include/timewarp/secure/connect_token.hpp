@@ -1,7 +1,7 @@
 #pragma once
 
+#include <timewarp/base/result.hpp>
 #include <timewarp/net/host.hpp>
-#include <timewarp/net/result.hpp>
 #include <timewarp/secure/key.hpp>
 
 #include <chrono>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <timewarp/net/result.hpp>
+#include <timewarp/base/result.hpp>
 
 #include <array>
 #include <cstddef>

@@ -1,4 +1,4 @@
-#include "net/text_file.hpp"
+#include "base/files.hpp"
 
 #include <timewarp/base/detail/scope_exit.hpp>
 
