@@ -7,5 +7,8 @@
 #include <timewarp/codec/quantised.hpp>
 #include <timewarp/game/game.hpp>
 #include <timewarp/game/predictors.hpp>
+#include <timewarp/math/fixed.hpp>
+#include <timewarp/math/float_check.hpp>
+#include <timewarp/math/trigonometry.hpp>
 #include <timewarp/rollback/timeline.hpp>
 #include <timewarp/verify/desync.hpp>

@@ -11,8 +11,10 @@ namespace {
 
 const char* advice(GridFault fault) {
     switch (fault) {
-    case GridFault::empty: return "has no points. Give it a positive step, with a multiple between min and max.";
-    case GridFault::too_fine: return "reaches over 2^40 steps from zero. Use a larger step or a smaller range.";
+    case GridFault::empty:
+        return "has no points. Give it a positive step, with a multiple between min and max.";
+    case GridFault::too_fine:
+        return "reaches over 2^40 steps from zero. Use a larger step or a smaller range.";
     case GridFault::too_fine_for_float:
         return "is finer than a float, at over 2^23 steps from zero. Use a larger step, or a double.";
     case GridFault::not_for_integer:
@@ -47,8 +49,8 @@ double steps_per_unit(std::int64_t reach) {
 } // namespace
 
 void fail_grid(double min, double max, double step, GridFault fault) {
-    fail("the grid from ", number_text(min), " to ", number_text(max), " in steps of ", number_text(step), " ",
-         advice(fault));
+    fail("the grid from ", number_text(min), " to ", number_text(max), " in steps of ", number_text(step),
+         " ", advice(fault));
 }
 
 RotationScale::RotationScale(const RotationGrid& grid) : grid_(grid) {
@@ -62,7 +64,8 @@ RotationPoint RotationScale::point_of(const Quaternion& rotation) const noexcept
     RotationPoint point{.others = {zero, zero, zero}};
     const auto& [x, y, z, w] = rotation;
     const double length = std::sqrt(x * x + y * y + z * z + w * w);
-    if (!(length > 1e-150 && length < 1e150)) return point;
+    const bool has_direction = length > 1e-150 && length < 1e150;
+    if (!has_direction) return point;
 
     point.largest = 0;
     for (std::size_t i = 1; i < rotation.size(); ++i) {

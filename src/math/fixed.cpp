@@ -1,5 +1,7 @@
 #include <timewarp/math/fixed.hpp>
 
+#include <algorithm>
+
 namespace timewarp {
 namespace {
 

@@ -47,7 +47,7 @@ template <std::size_t size> double series(const std::array<double, size>& terms,
 double turned_sine(double angle, std::uint32_t quarters) noexcept {
     if (angle > 0x1p28) angle = std::fmod(angle, 2 * pi); // A remainder is exact, so it is portable.
 
-    const auto whole_quarters = static_cast<std::uint32_t>(angle * (2 / pi) + 0.5);
+    const auto whole_quarters = static_cast<std::uint32_t>(angle * (4 / pi) + 1) / 2;
     for (const double part : half_pi_parts) angle -= whole_quarters * part;
     quarters += whole_quarters;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <compare>
 #include <concepts>
@@ -20,7 +19,7 @@ public:
     template <std::integral T> constexpr Fixed(T whole) noexcept {
         const auto bits = static_cast<std::uint64_t>(whole);
         const bool negative = whole < T{};
-        *this = with_sign(negative, std::min(negative ? 0 - bits : bits, one / 2) * one);
+        *this = with_sign(negative, lesser(negative ? 0 - bits : bits, one / 2) * one);
     }
     /// The nearest step, and zero for NaN. The conversion is exact arithmetic, so it too is portable.
     constexpr explicit Fixed(double value) noexcept {
@@ -88,12 +87,15 @@ private:
     static constexpr std::uint64_t one = std::uint64_t{1} << 32;
     static constexpr std::uint64_t most = INT64_MAX;
 
+    /// Spares every file that includes this one the cost of <algorithm>.
+    template <class T> static constexpr T lesser(T a, T b) noexcept { return b < a ? b : a; }
+
     static constexpr std::uint64_t size_of(std::int64_t raw) noexcept {
         return raw < 0 ? 0 - static_cast<std::uint64_t>(raw) : static_cast<std::uint64_t>(raw);
     }
 
     static constexpr Fixed with_sign(bool negative, std::uint64_t size) noexcept {
-        const auto raw = static_cast<std::int64_t>(std::min(size, most));
+        const auto raw = static_cast<std::int64_t>(lesser(size, most));
         Fixed result;
         result.raw_ = negative ? -raw : raw;
         return result;
@@ -115,7 +117,7 @@ private:
         std::uint64_t rest = a % b;
         if (result > most / one) return most;
         for (int left = 32; left > 0;) {
-            const int bits = std::min(left, std::countl_zero(rest));
+            const int bits = lesser(left, std::countl_zero(rest));
             rest <<= bits;
             result = (result << bits) + rest / b;
             rest %= b;

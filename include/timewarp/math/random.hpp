@@ -38,6 +38,7 @@ public:
     /// An integer from `min` to `max`, both included and all equally likely. `min` over `max` is Misuse.
     template <std::integral T> T between(T min, T max) {
         if (min > max) fail_range();
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number here.
         const auto first = static_cast<std::uint64_t>(min);
         return static_cast<T>(first + up_to(static_cast<std::uint64_t>(max) - first));
     }

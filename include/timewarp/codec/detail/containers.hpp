@@ -42,13 +42,15 @@ template <class W, class T> TIMEWARP_INLINE void walk_element(W& walker, T&& ele
 
 /// Walks the size of a resizable container, and gives it that size when reading.
 template <class W, class T> void walk_size(W& walker, T& container) {
-    [[maybe_unused]] const std::size_t size = walker.visitor().count(container.size(), sizeof(typename T::value_type));
+    [[maybe_unused]] const std::size_t size =
+        walker.visitor().count(container.size(), sizeof(typename T::value_type));
     if constexpr (W::is_loading::value) container.resize(size);
 }
 
 template <class W, class T> void walk_parts(W& walker, T& tag, FormTag<Form::size_tag>) {
     constexpr bool loading = W::is_loading::value;
-    [[maybe_unused]] const auto size = walker.visitor().count(loading ? 0 : static_cast<std::size_t>(tag.size), 1);
+    [[maybe_unused]] const auto size =
+        walker.visitor().count(loading ? 0 : static_cast<std::size_t>(tag.size), 1);
     if constexpr (loading) {
         tag.size = static_cast<std::remove_reference_t<decltype(tag.size)>>(size);
         if (static_cast<std::size_t>(tag.size) == size) return;
@@ -58,7 +60,8 @@ template <class W, class T> void walk_parts(W& walker, T& tag, FormTag<Form::siz
 }
 
 template <class W, class T> void walk_parts(W& walker, T& block, FormTag<Form::binary_data>) {
-    auto* data = static_cast<std::byte*>(const_cast<void*>(block.data));
+    void* const memory = const_cast<void*>(block.data);
+    auto* const data = static_cast<std::byte*>(memory);
     walker.visitor().bytes(std::span(data, static_cast<std::size_t>(block.size)));
 }
 
@@ -204,7 +207,8 @@ template <class W, class T> void walk_parts(W& walker, T& optional, FormTag<Form
 
 template <class W, class T> void walk_parts(W& walker, T& pointer, FormTag<Form::pointer>) {
     using Target = typename T::element_type;
-    static_assert(!std::is_polymorphic_v<Target>, "timewarp: a polymorphic pointer cannot be encoded. Use std::variant.");
+    static_assert(!std::is_polymorphic_v<Target>,
+                  "timewarp: a polymorphic pointer cannot be encoded. Use std::variant.");
     walk_group<Target>(walker, Group::container, [&] {
         [[maybe_unused]] const std::size_t size = walker.visitor().count(pointer != nullptr, sizeof(Target));
         if constexpr (W::is_loading::value) {
@@ -223,7 +227,8 @@ template <std::size_t index, class W, class T> void walk_alternative(W& walker, 
     walker(*std::get_if<index>(&variant));
 }
 
-template <class W, class... Held> void walk_parts(W& walker, std::variant<Held...>& variant, FormTag<Form::variant>) {
+template <class W, class... Held>
+void walk_parts(W& walker, std::variant<Held...>& variant, FormTag<Form::variant>) {
     walk_group<Held...>(walker, Group::variant, [&] {
         const std::size_t chosen = walker.visitor().choice(variant.index(), sizeof...(Held));
         [&]<std::size_t... index>(std::index_sequence<index...>) {
@@ -241,7 +246,8 @@ template <class W, class T> void walk_parts(W& walker, T& tuple, FormTag<Form::t
 template <class W, class T> void walk_parts(W& walker, T& duration, FormTag<Form::duration>) {
     // Standard libraries differ on the width of, say, std::chrono::minutes.
     using Rep = typename T::rep;
-    auto ticks = static_cast<std::conditional_t<std::is_integral_v<Rep>, std::int64_t, Rep>>(duration.count());
+    auto ticks =
+        static_cast<std::conditional_t<std::is_integral_v<Rep>, std::int64_t, Rep>>(duration.count());
     walker(ticks);
     if constexpr (W::is_loading::value) {
         duration = T(static_cast<Rep>(ticks));

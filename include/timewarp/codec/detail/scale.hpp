@@ -22,8 +22,9 @@ public:
         const double low = grid.min / step_;
         const double high = grid.max / step_;
         const auto refuse = [&](GridFault fault) { fail_grid(grid.min, grid.max, grid.step, fault); };
-        if (!(step_ >= 1e-30 && step_ <= 1e30 && low <= high)) refuse(GridFault::empty);
-        if (!(low >= -most_steps && high <= most_steps)) refuse(GridFault::too_fine);
+        const bool usable = step_ >= 1e-30 && step_ <= 1e30 && low <= high; // False for NaN.
+        if (!usable) refuse(GridFault::empty);
+        if (low < -most_steps || high > most_steps) refuse(GridFault::too_fine);
         first_ = nearest(low + almost_half);
         last_ = nearest(high - almost_half);
         if (first_ > last_) refuse(GridFault::empty);
@@ -33,8 +34,12 @@ public:
     [[nodiscard]] std::int64_t last() const noexcept { return last_; }
     [[nodiscard]] double step() const noexcept { return step_; }
     [[nodiscard]] bool wire_only() const noexcept { return wire_only_; }
-    [[nodiscard]] std::uint64_t last_point() const noexcept { return static_cast<std::uint64_t>(last_ - first_); }
-    [[nodiscard]] unsigned bits() const noexcept { return static_cast<unsigned>(std::bit_width(last_point())); }
+    [[nodiscard]] std::uint64_t last_point() const noexcept {
+        return static_cast<std::uint64_t>(last_ - first_);
+    }
+    [[nodiscard]] unsigned bits() const noexcept {
+        return static_cast<unsigned>(std::bit_width(last_point()));
+    }
 
     /// Fails unless a T can hold each point well enough to find it again.
     template <class T> TIMEWARP_INLINE void require_fit() const {
@@ -46,8 +51,9 @@ public:
                 fail_grid(min, max, step_, GridFault::too_fine_for_float);
             }
         } else if constexpr (std::is_integral_v<P>) {
-            const bool inside = min >= static_cast<double>(std::numeric_limits<P>::min()) && min >= -most_steps &&
-                                max <= static_cast<double>(std::numeric_limits<P>::max()) && max <= most_steps;
+            const bool inside =
+                min >= static_cast<double>(std::numeric_limits<P>::min()) && min >= -most_steps &&
+                max <= static_cast<double>(std::numeric_limits<P>::max()) && max <= most_steps;
             if (!inside || static_cast<double>(nearest(step_)) != step_) {
                 fail_grid(min, max, step_, GridFault::not_for_integer);
             }
