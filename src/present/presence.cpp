@@ -1,0 +1,28 @@
+#include "present/presence.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace timewarp::detail {
+
+void Presence::update(const Timeline& timeline, const ConfirmedView& view, bool afresh) {
+    before_.swap(present_);
+    present_.clear();
+    std::ranges::set_difference(timeline.world().entities(type_), view.entities(),
+                                std::back_inserter(present_));
+    view.each(timeline, type_, [&](Entity entity, const void*) { present_.push_back(entity); });
+    if (!view.entities().empty()) std::ranges::sort(present_);
+
+    if (afresh) {
+        appeared_ = present_;
+        vanished_ = before_;
+        return;
+    }
+    appeared_.clear();
+    vanished_.clear();
+    if (present_ == before_) return;
+    std::ranges::set_difference(present_, before_, std::back_inserter(appeared_));
+    std::ranges::set_difference(before_, present_, std::back_inserter(vanished_));
+}
+
+} // namespace timewarp::detail

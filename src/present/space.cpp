@@ -1,0 +1,97 @@
+#include "present/space.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace timewarp::detail {
+namespace {
+
+/// Smaller offsets are dropped, so that a corrected value comes to rest exactly.
+constexpr double negligible = 1e-9;
+
+Numbers sum(const Numbers& a, const Numbers& b) noexcept {
+    return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]};
+}
+
+/// The rotation `first`, followed by `second`.
+Numbers product(const Numbers& second, const Numbers& first) noexcept {
+    const auto [ax, ay, az, aw] = second;
+    const auto [bx, by, bz, bw] = first;
+    return {aw * bx + ax * bw + ay * bz - az * by, aw * by - ax * bz + ay * bw + az * bx,
+            aw * bz + ax * by - ay * bx + az * bw, aw * bw - ax * bx - ay * by - az * bz};
+}
+
+Numbers inverse(const Numbers& rotation) noexcept {
+    return {-rotation[0], -rotation[1], -rotation[2], rotation[3]};
+}
+
+Numbers rotation_of(const Numbers& step) noexcept {
+    const double angle = length(step);
+    if (angle == 0) return {0, 0, 0, 1};
+    Numbers rotation = scaled(step, std::sin(angle / 2) / angle);
+    rotation[3] = std::cos(angle / 2);
+    return rotation;
+}
+
+/// A quaternion and its negative are one rotation; the one with a positive w goes the short way.
+Numbers step_of(const Numbers& rotation) noexcept {
+    const Numbers axis{rotation[0], rotation[1], rotation[2], 0};
+    const double sine = length(axis);
+    if (sine == 0) return {};
+    const double angle = 2 * std::atan2(sine, std::abs(rotation[3]));
+    return scaled(axis, std::copysign(angle / sine, rotation[3]));
+}
+
+double seconds(Duration duration) noexcept {
+    return std::chrono::duration<double>(duration).count();
+}
+
+} // namespace
+
+double length(const Numbers& n) noexcept {
+    return std::sqrt(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + n[3] * n[3]);
+}
+
+Numbers scaled(Numbers numbers, double factor) noexcept {
+    for (double& number : numbers) number *= factor;
+    return numbers;
+}
+
+Numbers Space::step(const Numbers& from, const Numbers& to) const noexcept {
+    if (from == to) return {};
+    const Numbers step = geometry_ == Geometry::rotation ? step_of(product(to, inverse(from)))
+                                                         : wrapped(sum(to, scaled(from, -1)));
+    return std::ranges::all_of(step, [](double number) { return std::isfinite(number); }) ? step : Numbers{};
+}
+
+Numbers Space::moved(const Numbers& value, const Numbers& step) const noexcept {
+    return geometry_ == Geometry::rotation ? product(rotation_of(step), value) : sum(value, step);
+}
+
+Numbers Space::joined(const Numbers& first, const Numbers& second) const noexcept {
+    return geometry_ == Geometry::rotation ? step_of(product(rotation_of(second), rotation_of(first)))
+                                           : wrapped(sum(first, second));
+}
+
+Numbers Space::wrapped(Numbers step) const noexcept {
+    if (geometry_ != Geometry::angle) return step;
+    for (double& angle : step) angle = std::remainder(angle, full_turn_);
+    return step;
+}
+
+Numbers decayed(const Numbers& offset, Duration elapsed, const SmoothingOptions& options) noexcept {
+    const double size = length(offset);
+    if (size < negligible || size > options.snap_beyond || options.half_life == Duration::zero()) return {};
+
+    const double slow = seconds(options.half_life);
+    const double quick = std::min(slow, seconds(options.large_half_life));
+    const double halvings_while_large =
+        size > options.large_error ? std::log2(size / options.large_error) : 0;
+    const double time = seconds(elapsed);
+    const double time_while_large = quick == 0 ? 0 : halvings_while_large * quick;
+    const double halvings =
+        time < time_while_large ? time / quick : halvings_while_large + (time - time_while_large) / slow;
+    return scaled(offset, std::exp2(-halvings));
+}
+
+} // namespace timewarp::detail
