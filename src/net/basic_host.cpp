@@ -12,7 +12,7 @@ constexpr int goodbye_copies = 8;
 constexpr Duration flood_allowance = std::chrono::seconds(2);
 constexpr Duration junk_log_interval = std::chrono::seconds(10);
 
-const HostOptions& checked(const HostOptions& options) {
+HostOptions checked(HostOptions options) {
     if (options.max_clients == 0 || options.max_clients > most_clients) {
         fail("HostOptions::max_clients must be from 1 to 4096.");
     }

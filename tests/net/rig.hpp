@@ -115,7 +115,7 @@ struct Rig {
     }
 
     /// Sends to the server from `from`'s address, behind its host's back.
-    void inject(Node& from, std::string_view datagram) {
+    void inject(Node& from, std::string_view datagram) const {
         from.tap.inner.send(server.address(), bytes_of(datagram));
     }
 
