@@ -2,6 +2,7 @@
 
 #include <timewarp/session/client_options.hpp>
 #include <timewarp/session/events.hpp>
+#include <timewarp/session/messages.hpp>
 #include <timewarp/session/stats.hpp>
 
 #include <memory>
@@ -44,7 +45,7 @@ public:
     /// How much of a large world has arrived while the state is `loading`, from 0 to 1.
     [[nodiscard]] double load_progress() const noexcept;
     /// Our slots, once the first match has started.
-    [[nodiscard]] std::span<const int> players() const noexcept;
+    [[nodiscard]] std::span<const Player> players() const noexcept;
 
     /// True from the first match_started on. The last timeline stays, still, until another replaces it.
     [[nodiscard]] bool has_timeline() const noexcept;
@@ -65,15 +66,19 @@ public:
 
     /// The input of one of players() from now on. Calls between two ticks are merged as the game's input
     /// options say. Returns no_such_player for another's slot.
-    template <class Input> Status set_input(int player, const Input& input) {
+    template <class Input> Status set_input(Player player, const Input& input) {
         return set_input(player, type_key<Input>, &input);
     }
-    Status set_input(int player, const TypeKey& type, const void* input);
+    Status set_input(Player player, const TypeKey& type, const void* input);
+
+    /// For lag compensation: the moment of the match that our players are seeing, in frames, such as 41.5
+    /// halfway between states 41 and 42. Call it for each frame that is drawn; inputs carry it.
+    void set_view_time(double frame);
 
     /// Takes effect gradually, with no jump.
     void set_input_delay(const InputDelay& delay);
 
-    /// Sends a reliable, ordered message, of a type in ClientOptions::messages.
+    /// Sends a reliable, ordered message, of a type that was given to Game::message().
     /// Returns not_connected until admitted, too_large, or full while 256 KiB are waiting.
     template <class T> Status send(const T& message) { return send(type_key<T>, &message); }
     Status send(const TypeKey& type, const void* message);

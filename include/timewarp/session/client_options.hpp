@@ -1,7 +1,8 @@
 #pragma once
 
 #include <timewarp/base/log.hpp>
-#include <timewarp/session/messages.hpp>
+#include <timewarp/base/time.hpp>
+#include <timewarp/codec/encoded.hpp>
 
 #include <functional>
 
@@ -42,9 +43,8 @@ struct ClientOptions {
     /// Shown to the server's `admit`, and by default to the systems with each join. At most 512 bytes.
     Encoded join_data{};
 
-    /// These must equal the server's.
+    /// It must equal the server's.
     std::uint64_t content_hash = 0;
-    MessageTypes messages{};
 
     /// Packets a second to the server. It is rounded to a whole number of ticks.
     int send_rate = 60;

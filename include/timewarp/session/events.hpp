@@ -1,6 +1,7 @@
 #pragma once
 
 #include <timewarp/base/time.hpp>
+#include <timewarp/game/frame_inputs.hpp>
 #include <timewarp/net/host.hpp>
 
 #include <cstdint>
@@ -43,7 +44,7 @@ struct ServerEvent {
 
     Kind kind = Kind::joined;
     ClientId client = 0;
-    std::vector<int> players{};         ///< Its slots, for joined, rejoined, lost and left.
+    std::vector<Player> players{};      ///< Its slots, for joined, rejoined, lost and left.
     EndReason reason = EndReason::none; ///< For lost, left and refused.
     std::string text{};                 ///< The reason in words.
 };

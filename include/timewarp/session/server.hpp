@@ -1,6 +1,7 @@
 #pragma once
 
 #include <timewarp/session/events.hpp>
+#include <timewarp/session/messages.hpp>
 #include <timewarp/session/server_options.hpp>
 #include <timewarp/session/stats.hpp>
 
@@ -46,27 +47,28 @@ public:
 
     /// Gives a slot to a bot or to a person at this machine, who joins in the next frame. Returns the slot:
     /// `player`, or else the first that is free. Returns nothing if that is taken.
-    std::optional<int> add_local_player(const Encoded& join_data = {}, std::optional<int> player = {});
+    std::optional<Player> add_local_player(const Encoded& join_data = {}, std::optional<Player> player = {});
     /// Returns no_such_player unless the player is local.
-    Status remove_local_player(int player);
+    Status remove_local_player(Player player);
 
     /// A local player's input from now on. Calls between two ticks are merged as the game's input options
     /// say. Returns no_such_player unless the player is local.
-    template <class Input> Status set_input(int player, const Input& input) {
+    template <class Input> Status set_input(Player player, const Input& input) {
         return set_input(player, type_key<Input>, &input);
     }
-    Status set_input(int player, const TypeKey& type, const void* input);
+    Status set_input(Player player, const TypeKey& type, const void* input);
 
     /// Has `check(player, input)` see each input once, before it is used or relayed. It may change the input,
     /// or return false to have it treated as missing.
     template <class Input, class Check> void validate_inputs(Check check) {
-        validate_inputs(type_key<Input>, [check = std::move(check)](int player, void* input) mutable -> bool {
-            return check(player, *static_cast<Input*>(input));
-        });
+        validate_inputs(type_key<Input>,
+                        [check = std::move(check)](Player player, void* input) mutable -> bool {
+                            return check(player, *static_cast<Input*>(input));
+                        });
     }
-    void validate_inputs(const TypeKey& type, std::function<bool(int player, void* input)> check);
+    void validate_inputs(const TypeKey& type, std::function<bool(Player player, void* input)> check);
 
-    /// Sends a reliable, ordered message, of a type in ServerOptions::messages.
+    /// Sends a reliable, ordered message, of a type that was given to Game::message().
     /// Returns not_connected, too_large, or full while 256 KiB wait for that client.
     template <class T> Status send(ClientId to, const T& message) { return send(to, type_key<T>, &message); }
     Status send(ClientId to, const TypeKey& type, const void* message);
@@ -86,7 +88,7 @@ public:
     /// The admitted clients that are connected, ascending.
     [[nodiscard]] std::vector<ClientId> clients() const;
     /// The client whose slot this is, connected or not.
-    [[nodiscard]] std::optional<ClientId> client_of(int player) const;
+    [[nodiscard]] std::optional<ClientId> client_of(Player player) const;
 
     [[nodiscard]] ServerStats stats() const;
     /// Nothing unless the client is among clients().

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <timewarp/base/log.hpp>
-#include <timewarp/session/messages.hpp>
+#include <timewarp/game/frame_inputs.hpp>
+#include <timewarp/net/host.hpp>
 #include <timewarp/world/entity.hpp>
 
 #include <functional>
@@ -26,15 +27,15 @@ struct JoinRequest {
     ByteView user_data{}; ///< From the host. With connect tokens, the word of the game's back end.
     ByteView join_data{}; ///< ClientOptions::join_data: the client's own word.
     int players = 1;      ///< How many slots it wants: 0 to watch.
-    std::span<const int> free_slots{}; ///< Those it had before come first, and then the rest, ascending.
+    std::span<const Player> free_slots{}; ///< Those it had before come first, and then the rest, ascending.
 };
 
 /// The game's answer to a JoinRequest. It starts as a yes, with the first free slots and the client's data.
 struct Admission {
     bool accept = true;
-    std::string reason{};       ///< Told to a client that is refused.
-    std::vector<int> players{}; ///< At most as many as it asked for. A slot that is not free is misuse.
-    Encoded join_data{};        ///< What the systems get with each player's join.
+    std::string reason{};          ///< Told to a client that is refused.
+    std::vector<Player> players{}; ///< At most as many as it asked for. A slot that is not free is misuse.
+    Encoded join_data{};           ///< What the systems get with each player's join.
 };
 
 /// How a Server runs. A rate, budget or time that makes no sense is misuse.
@@ -43,12 +44,11 @@ struct ServerOptions {
 
     /// Your own hash of maps, tuning and rules. A client with another is refused.
     std::uint64_t content_hash = 0;
-    MessageTypes messages{};
 
     /// Packets a second to each client, each with a snapshot. It is rounded to a whole number of ticks.
     int snapshot_rate = 60;
     /// Each client's budget, headers included. The server sends less while a client's link is congested.
-    std::size_t bytes_per_second = 64'000;
+    std::size_t bytes_per_second = 128'000;
     /// The most that is sent besides, of a large world to a client that joins and of entities over a packet.
     std::size_t bulk_bytes_per_second = 512'000;
 
@@ -68,9 +68,9 @@ struct ServerOptions {
 
     /// Whether a client, with these players, may know of an entity. What it may not is absent from its world.
     /// Asked for each entity and client at each snapshot. Resources go to everybody.
-    std::function<bool(const World&, Entity, ClientId, std::span<const int> players)> relevant{};
+    std::function<bool(const World&, Entity, ClientId, std::span<const Player> players)> relevant{};
     /// An entity's share of a budget that is too small for all. 1 is ordinary; it is kept within 0.01 to 100.
-    std::function<float(const World&, Entity, ClientId, std::span<const int> players)> priority{};
+    std::function<float(const World&, Entity, ClientId, std::span<const Player> players)> priority{};
     /// False keeps each player's input from the other clients, who then predict that player as idle.
     bool share_inputs = true;
 
