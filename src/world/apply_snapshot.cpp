@@ -6,9 +6,9 @@ namespace {
 
 class Applier {
 public:
-    Applier(Store& store, const SnapshotData& snapshot, std::vector<Entity>* changed)
+    Applier(Store& store, const SnapshotData& snapshot)
         : store_(&store), snapshot_(&snapshot), exempt_(store.column(store.schema().outside_rollback()).rows()),
-          covered_(store.schema(), snapshot.coverage, exempt_->ids()), changed_(changed) {}
+          covered_(store.schema(), snapshot.coverage, exempt_->ids()) {}
 
     void bring_to_life(FunctionRef<void(Entity)> make_alive) const {
         each_difference(store_->entities(), [&](Entity entity, const void* ours, const void*) {
@@ -39,9 +39,7 @@ private:
     template <class Visit> void each_difference(const Column& column, const Visit& visit) const {
         visit_differences(column.view(), snapshot_->columns[column.type().id].view(), covered_.sameness(),
                           [&](Entity entity, const void* ours, const void* theirs) {
-                              if (!covered_(entity)) return true;
-                              visit(entity, ours, theirs);
-                              if (changed_ != nullptr) changed_->push_back(entity);
+                              if (covered_(entity)) visit(entity, ours, theirs);
                               return true;
                           });
     }
@@ -66,15 +64,13 @@ private:
     const SnapshotData* snapshot_;
     RowSetRef exempt_;
     Covered covered_;
-    std::vector<Entity>* changed_;
 };
 
 } // namespace
 
-void apply_snapshot(Store& store, const SnapshotData& snapshot, FunctionRef<void(Entity)> make_alive,
-                    std::vector<Entity>* changed) {
+void apply_snapshot(Store& store, const SnapshotData& snapshot, FunctionRef<void(Entity)> make_alive) {
     store.merge();
-    const Applier applier(store, snapshot, changed);
+    const Applier applier(store, snapshot);
     applier.bring_to_life(make_alive);
     applier.write_values();
     applier.despawn_missing();

@@ -20,11 +20,14 @@ public:
     [[nodiscard]] std::uint64_t operator()(StateSource state, const Coverage& coverage);
 
 private:
+    [[nodiscard]] std::uint64_t hash_values(const StateType& type, const ValueArray& values);
+
     const Schema* schema_;
     std::vector<std::uint64_t> names_;
     std::vector<Entity> covered_ids_;
     std::vector<ValueArray> covered_values_;
     Bytes fields_;
+    std::vector<std::uint64_t> own_hashes_;
 };
 
 } // namespace timewarp::detail

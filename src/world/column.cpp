@@ -60,6 +60,22 @@ void Column::round(std::vector<Entity>* moved) {
     }
 }
 
+void Column::list_differences(const Journal& journal, std::vector<Entity>& entities) const {
+    if (journal.whole) {
+        visit_differences(journal.view(), view(), Sameness::exact, [&](Entity entity, const void*, const void*) {
+            entities.push_back(entity);
+            return true;
+        });
+        return;
+    }
+    for (std::size_t i = 0; i < journal.values.size(); ++i) {
+        const Row row = journal.rows[i];
+        if (mismatch(type_->info, Sameness::exact, journal.values[i], values_[row], 1) == 0) {
+            entities.push_back(rows_->ids()[row]);
+        }
+    }
+}
+
 void Column::discard_unmerged() noexcept {
     for (const Row row : removed_) hidden_[row] = 0;
     removed_.clear();

@@ -10,8 +10,19 @@ const void* Journal::first_value_of(Row row) const noexcept {
     return found == end ? nullptr : values[static_cast<std::size_t>(found - rows.data())];
 }
 
+const void* Journal::last_value_of(Row row) const noexcept {
+    for (std::size_t i = values.size(); i-- > 0;) {
+        if (rows[i] == row) return values[i];
+    }
+    return nullptr;
+}
+
 void Journal::undo_into(ValueArray& column) const {
     for (std::size_t i = values.size(); i-- > 0;) assign_value(values.type(), column[rows[i]], values[i]);
+}
+
+void Journal::redo_into(ValueArray& column) const {
+    for (std::size_t i = 0; i < values.size(); ++i) assign_value(values.type(), column[rows[i]], values[i]);
 }
 
 Journal* JournalPool::take_rows() {

@@ -9,26 +9,6 @@
 namespace timewarp::detail {
 namespace {
 
-void check_distinct(std::span<const StateType> types) {
-    for (std::size_t i = 0; i < types.size(); ++i) {
-        for (const StateType& other : types.first(i)) {
-            if (other.name == types[i].name) {
-                fail("two types are registered as \"", other.name, "\". Give each a name of its own.");
-            }
-            if (other.info.key == types[i].info.key) {
-                fail("\"", other.name, "\" and \"", types[i].name, "\" are the same C++ type, or two of the ",
-                     "same name. Register each type once, or wrap it in a struct of its own.");
-            }
-        }
-    }
-}
-
-void check_encodable(const StateType& type) {
-    if (type.tracking == Tracking::none || type.info.codec) return;
-    fail("\"", type.name, "\" has no serialize function. Give it one, or register it with ",
-         "{.tracking = Tracking::none} if it need not roll back.");
-}
-
 std::uint64_t fingerprint_of(std::span<const StateType> types) {
     std::string text;
     for (const StateType& type : types) {
@@ -41,17 +21,18 @@ std::uint64_t fingerprint_of(std::span<const StateType> types) {
 } // namespace
 
 Schema::Schema(std::vector<StateType> types) : types_(std::move(types)) {
-    for (StateType& type : builtin_types()) types_.push_back(std::move(type));
+    for (StateType& type : builtin_types()) {
+        check_registrable(type, types_);
+        types_.push_back(std::move(type));
+    }
     if (types_.size() > max_types) {
         fail("a game can have at most ", std::to_string(max_types), " components and resources, with the ",
              "library's own. Join some of them.");
     }
-    check_distinct(types_);
     std::sort(types_.begin(), types_.end(), [](const StateType& a, const StateType& b) {
         return std::tie(a.tracking, a.name) < std::tie(b.tracking, b.name);
     });
     for (StateType& type : types_) {
-        check_encodable(type);
         type.id = static_cast<TypeId>(by_key_.size());
         by_key_.emplace_back(type.info.key.hash, type.id);
     }
@@ -83,13 +64,32 @@ const StateType& Schema::at(TypeKey key) const {
     return *type;
 }
 
-void fail_unregistered(TypeKey key) {
-    std::string_view name = key.name;
-    if (const std::size_t scope = name.substr(0, name.find('<', 1)).rfind("::"); scope != name.npos) {
-        name.remove_prefix(scope + 2);
+void check_registrable(const StateType& type, std::span<const StateType> others) {
+    if (type.tracking != Tracking::none && !type.info.codec) {
+        fail("\"", type.name, "\" has no serialize function. Give it one, or register it with ",
+             "{.tracking = Tracking::none} if it need not roll back.");
     }
-    fail("\"", name, "\" is not registered", key.resource ? " as a resource" : "", ". Call game.",
-         key.resource ? "resource<" : "component<", name, ">(\"", name, "\") before making a Timeline.");
+    for (const StateType& other : others) {
+        if (other.name == type.name) {
+            fail("two types are registered as \"", other.name, "\". Give each a name of its own.");
+        }
+        if (other.info.key == type.info.key) {
+            fail("\"", other.name, "\" and \"", type.name, "\" are the same C++ type, or two of the ",
+                 "same name. Register each type once, or wrap it in a struct of its own.");
+        }
+    }
+}
+
+std::string_view short_name(TypeKey key) noexcept {
+    const std::size_t scope = key.name.substr(0, key.name.find('<', 1)).rfind("::");
+    return scope == std::string_view::npos ? key.name : key.name.substr(scope + 2);
+}
+
+void fail_unregistered(TypeKey key, std::string_view kind) {
+    if (kind.empty()) kind = key.resource ? "resource" : "component";
+    const std::string_view name = short_name(key);
+    fail("\"", name, "\" is not registered. Call game.", kind, "<",
+         name, ">(\"", name, kind == "local" ? "\", make)" : "\")", " before making a Timeline.");
 }
 
 } // namespace timewarp::detail

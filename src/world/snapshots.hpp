@@ -19,9 +19,8 @@ void copy_snapshot(SnapshotData& to, const SnapshotData& from);
 void require_same_game(const Schema& schema, const SnapshotData& snapshot);
 
 /// Makes the covered part of the store equal the snapshot. `make_alive` brings to life each entity that is
-/// missing. Those whose values change are listed in `changed` unless that is null.
-void apply_snapshot(Store& store, const SnapshotData& snapshot, FunctionRef<void(Entity)> make_alive,
-                    std::vector<Entity>* changed);
+/// missing.
+void apply_snapshot(Store& store, const SnapshotData& snapshot, FunctionRef<void(Entity)> make_alive);
 
 void encode_snapshot(const SnapshotData& snapshot, BitWriter& out);
 

@@ -16,9 +16,21 @@ ByteView ValueCoder::encode(const void* value, Precision precision) {
     return out.finish();
 }
 
-const void* ValueCoder::decode(ByteView bytes, Precision precision, Floats floats) {
+void* ValueCoder::default_value() {
     value_.clear();
-    void* value = value_.append_default();
+    return value_.append_default();
+}
+
+const void* ValueCoder::rounded(const void* value) {
+    const Codec& codec = *value_.type().codec;
+    if (!codec.quantised()) return value;
+    value_.assign(value, 1);
+    codec.round(value_.data(), 1);
+    return value_.data();
+}
+
+void* ValueCoder::decode(ByteView bytes, Precision precision, Floats floats) {
+    void* value = default_value();
     BitReader in(bytes, floats);
     in.set_precision(precision);
     return value_.type().codec->decode(value, in) && in.at_end() ? value : nullptr;

@@ -16,8 +16,12 @@ public:
     [[nodiscard]] ByteView encode(const void* value, Precision precision = Precision::wire);
 
     /// Valid until the next decode(). Null if the bytes are not exactly one value.
-    [[nodiscard]] const void* decode(ByteView bytes, Precision precision = Precision::wire,
+    [[nodiscard]] void* decode(ByteView bytes, Precision precision = Precision::wire,
                                      Floats floats = Floats::any);
+
+    /// Each is valid until the next of these or decode().
+    [[nodiscard]] void* default_value();
+    [[nodiscard]] const void* rounded(const void* value);
 
 private:
     Bytes bytes_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <stdexcept>
 #include <string_view>
@@ -21,6 +22,9 @@ namespace detail {
 template <class... Parts> [[noreturn]] void fail(const Parts&... parts) {
     fail({std::string_view(parts)...});
 }
+
+/// Fails, naming the option and its range, unless `value` is from `least` to `most`.
+void require_between(std::string_view option, std::int64_t value, std::int64_t least, std::int64_t most);
 
 } // namespace detail
 } // namespace timewarp

@@ -100,12 +100,11 @@ private:
     }
 
     [[nodiscard]] const void* input_in(const detail::UsedInputs& used, Player player, const TypeKey& type) const {
-        if (used.values.type().key != type) fail_input_type(type);
+        if (used.values.type().key != type) detail::fail_input_type(type);
         return used.values[index_of(player)];
     }
 
     [[noreturn]] void fail_player(Player player) const;
-    [[noreturn]] static void fail_input_type(const TypeKey& type);
 
     const detail::FrameContext* context_;
 };

@@ -32,6 +32,8 @@ struct Coverage {
     [[nodiscard]] static Coverage all_but(std::vector<Entity> entities);
 
     [[nodiscard]] bool covers(Entity entity) const noexcept;
+
+    friend bool operator==(const Coverage&, const Coverage&) = default;
 };
 
 } // namespace timewarp

@@ -83,6 +83,11 @@ struct Rules {
     std::vector<LocalType> locals{};
 };
 
+/// Misuse unless `type` is the game's join data.
+void require_join_data(const Rules& rules, const TypeKey& type);
+
+[[noreturn]] void fail_input_type(const TypeKey& type);
+
 /// One emitted effect, less its value.
 struct Emission {
     std::uint16_t type; ///< Its place in Rules::effects.

@@ -109,6 +109,9 @@ public:
         }
     }
 
+    /// Lists the entities whose values exchanging `journal` would change. The column must be merged.
+    void list_differences(const Journal& journal, std::vector<Entity>& entities) const;
+
     /// Forgets the hidden and new rows, as though they had not been asked for.
     void discard_unmerged() noexcept;
 

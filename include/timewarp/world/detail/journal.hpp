@@ -23,11 +23,13 @@ struct Journal {
 
     [[nodiscard]] ColumnView view() const noexcept { return ColumnView::of(*whole, values); }
 
-    /// The oldest value logged for `row`, or null.
+    /// The oldest and the newest value logged for `row`, or null.
     [[nodiscard]] const void* first_value_of(Row row) const noexcept;
+    [[nodiscard]] const void* last_value_of(Row row) const noexcept;
 
-    /// Writes the oldest value of each logged row into a copy of the column.
+    /// Writes the oldest value of each logged row into a copy of the column, or the newest.
     void undo_into(ValueArray& column) const;
+    void redo_into(ValueArray& column) const;
 };
 
 /// One column's spare journals. Whole ones are kept apart, or every journal would grow to the column's size.

@@ -73,6 +73,13 @@ private:
     std::uint64_t rolled_back_fingerprint_ = 0;
 };
 
-[[noreturn]] void fail_unregistered(TypeKey key);
+/// Misuse unless `type` has what its tracking needs, and a name and a key that none of `others` has.
+void check_registrable(const StateType& type, std::span<const StateType> others);
+
+/// The type's name without its namespaces.
+[[nodiscard]] std::string_view short_name(TypeKey key) noexcept;
+
+/// `kind` is the member of Game that registers such a type. By default the key tells.
+[[noreturn]] void fail_unregistered(TypeKey key, std::string_view kind = {});
 
 } // namespace timewarp::detail

@@ -1,0 +1,91 @@
+#include "game/simulation.hpp"
+
+#include "world/edits.hpp"
+
+#include <timewarp/world/detail/ids.hpp>
+
+namespace timewarp::detail {
+
+bool valid_config(const Rules& rules, ByteView bytes) {
+    if (bytes.empty()) return true;
+    if (!rules.config) return false;
+    const StateType& type = rules.schema->at(*rules.config);
+    return ValueCoder(type.info, type.name).decode(bytes, Precision::wire, Floats::finite) != nullptr;
+}
+
+std::vector<ValueCoder> value_coders(const NamedTypes& types) {
+    std::vector<ValueCoder> coders;
+    coders.reserve(types.all().size());
+    for (const NamedType& type : types.all()) coders.emplace_back(type.info, type.name);
+    return coders;
+}
+
+Simulation::Simulation(std::shared_ptr<const Rules> rules, bool authority, std::uint64_t seed, ByteView config)
+    : rules_(std::move(rules)), authority_(authority), world_(rules_->schema), locals_(rules_->locals, world_),
+      state_coders_(value_coders(*rules_->schema)), command_coders_(value_coders(rules_->commands)),
+      effect_coders_(value_coders(rules_->effects)), join_coder_(rules_->join_data, "join data") {
+    if (!valid_config(*rules_, config)) {
+        fail("TimelineOptions::config is not a configuration of this game. Call game.config<T>(name), and pass ",
+             "encode(value) of that T, with finite numbers.");
+    }
+    Store& store = store_of(world_);
+    world_.random() = Random(seed);
+    if (!config.empty()) {
+        const TypeId type = store.schema().at(*rules_->config).id;
+        world_.set(resource_row, *rules_->config, state_coders_[type].decode(config));
+    }
+    // The defaults of resources enter the world here, and must be rounded like all else.
+    for (Column& column : store.columns()) {
+        if (column.type().resource()) std::ignore = column.write_all();
+    }
+    store.round(nullptr);
+    for (const auto& setup : rules_->setups) {
+        const Store::Borrow borrow(store);
+        setup(world_);
+    }
+    settle(false);
+    store.forget_journals();
+    store.shrink();
+}
+
+void Simulation::run_frame(const FrameContext& context, const AfterSystem* after_system) {
+    Store& store = store_of(world_);
+    if (!locals_.empty()) {
+        locals_.note_open_changes();
+        locals_.tell();
+    }
+    const WatchStep step(context);
+    for (const System& system : rules_->systems) {
+        if (!runs(system, context.replaying)) continue;
+        {
+            const Store::Borrow borrow(store);
+            system.write ? system.write(world_, step) : system.watch(world_, step);
+        }
+        store.merge();
+        if (after_system != nullptr && system.write) (*after_system)(system.name);
+    }
+    store.merge();
+    store.round(locals_.changed());
+    if (!locals_.empty()) {
+        locals_.tell();
+        locals_.save();
+    }
+}
+
+void Simulation::settle(bool saved_state_changed) {
+    Store& store = store_of(world_);
+    store.merge();
+    store.round(nullptr);
+    if (locals_.empty()) return;
+    locals_.note_open_changes();
+    locals_.tell();
+    saved_state_changed ? locals_.load() : locals_.save();
+}
+
+bool Simulation::runs(const System& system, bool replaying) const {
+    if (system.options.authority_only && !authority_) return false;
+    if (system.runs == (replaying ? Runs::fresh_only : Runs::replays_only)) return false;
+    return !system.options.when || system.options.when(world_);
+}
+
+} // namespace timewarp::detail

@@ -1,0 +1,20 @@
+target_sources(timewarp PRIVATE
+  column_history.cpp
+  convergence.cpp
+  corrections.cpp
+  edit_log.cpp
+  editor.cpp
+  exemptions.cpp
+  fact_check.cpp
+  fact_log.cpp
+  frame_facts.cpp
+  grave_history.cpp
+  history.cpp
+  input_log.cpp
+  listeners.cpp
+  mismatch.cpp
+  rollback.cpp
+  timeline.cpp
+  timeline_core.cpp
+  timeline_reading.cpp
+)

@@ -1,0 +1,67 @@
+#include "rollback/convergence.hpp"
+
+namespace timewarp::detail {
+
+Convergence::Convergence(Store& store, History& history) : store_(&store), history_(&history) {
+    old_values_.reserve(store.columns().size());
+    for (const StateType& type : store.schema().types()) old_values_.emplace_back(type.info).reserve(1);
+}
+
+void Convergence::begin() noexcept {
+    witness_.reset();
+    next_search_ = 0;
+    search_gap_ = 1;
+}
+
+void Convergence::suspect(TypeId type, Entity entity) {
+    follow(type, entity, store_->column(type).view());
+}
+
+bool Convergence::reached(Frame frame) {
+    if (frame < next_search_ || (witness_ && witness_differs(frame))) return false;
+    if (!find_witness(frame)) return true;
+    // A difference that keeps moving from value to value is searched for ever more rarely.
+    next_search_ = frame + search_gap_;
+    search_gap_ *= 2;
+    return false;
+}
+
+bool Convergence::witness_differs(Frame frame) {
+    const ColumnHistory& history = history_->superseded(frame, witness_->type);
+    if (const Journal* whole = history.superseded_whole(); whole != witness_->whole_seen) {
+        follow(witness_->type, witness_->entity, whole->view());
+        witness_->whole_seen = whole;
+    }
+    ValueArray& old_value = old_values_[witness_->type];
+    for (const Journal* journal : history.superseded_rows().subspan(witness_->rows_seen)) {
+        if (const void* value = journal->last_value_of(witness_->row)) old_value.assign(value, 1);
+    }
+    witness_->rows_seen = history.superseded_rows().size();
+
+    const void* new_value = history.column().find(witness_->entity);
+    if (new_value == nullptr || old_value.size() == 0) return new_value != nullptr || old_value.size() != 0;
+    return mismatch(old_value.type(), Sameness::exact, old_value.data(), new_value, 1) == 0;
+}
+
+bool Convergence::find_witness(Frame frame) {
+    for (const StateType& type : store_->schema().types()) {
+        const ColumnHistory& history = history_->superseded(frame, type.id);
+        const ColumnView old_column = history.superseded_view();
+        const auto stop_at = [&](Entity entity, const void*, const void*) {
+            follow(type.id, entity, old_column);
+            witness_->whole_seen = history.superseded_whole();
+            witness_->rows_seen = history.superseded_rows().size();
+            return false;
+        };
+        if (!visit_differences(old_column, history.column().view(), Sameness::exact, stop_at)) return true;
+    }
+    return false;
+}
+
+void Convergence::follow(TypeId type, Entity entity, ColumnView old_column) {
+    witness_ = Witness{type, entity, old_column.rows->find(entity)};
+    old_values_[type].clear();
+    if (witness_->row != no_row) old_values_[type].append((*old_column.values)[witness_->row], 1);
+}
+
+} // namespace timewarp::detail

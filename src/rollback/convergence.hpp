@@ -1,0 +1,47 @@
+#pragma once
+
+#include "rollback/history.hpp"
+
+#include <vector>
+
+namespace timewarp::detail {
+
+/// Tells when a replay has come to the same state as the run that it replaces.
+///
+/// Comparing whole worlds in each frame would cost as much as the replay. So it follows a *witness*, one value
+/// that is known to differ, and looks at the rest only once that agrees.
+class Convergence {
+public:
+    Convergence(Store& store, History& history);
+
+    /// Starts on a replay, just after the restore.
+    void begin() noexcept;
+
+    /// Names a value that is likely to differ. Call it before the replay has changed anything.
+    void suspect(TypeId type, Entity entity);
+
+    /// Whether the store, which holds the new state `frame`, equals the old one. Frames must ascend.
+    [[nodiscard]] bool reached(Frame frame);
+
+private:
+    [[nodiscard]] bool witness_differs(Frame frame);
+    [[nodiscard]] bool find_witness(Frame frame);
+    void follow(TypeId type, Entity entity, ColumnView old_column);
+
+    struct Witness {
+        TypeId type;
+        Entity entity;
+        Row row; ///< In the old run's column.
+        const Journal* whole_seen = nullptr;
+        std::size_t rows_seen = 0;
+    };
+
+    Store* store_;
+    History* history_;
+    std::optional<Witness> witness_;
+    std::vector<ValueArray> old_values_; ///< By type: the witness's value in the old run, if it has one.
+    Frame next_search_ = 0;
+    Frame search_gap_ = 1;
+};
+
+} // namespace timewarp::detail

@@ -1,0 +1,42 @@
+#include "rollback/corrections.hpp"
+
+namespace timewarp::detail {
+
+Corrections::Corrections(Store& store) : store_(&store) {
+    for (const Column& column : store.columns()) {
+        const StateType& type = column.type();
+        if (type.log_corrections) logged_.push_back({&column, {}, ValueArray(type.info), CorrectionList(type.info)});
+    }
+}
+
+void Corrections::remember() {
+    store_->merge();
+    for (Logged& logged : logged_) {
+        logged.rows = logged.column->rows();
+        logged.values = logged.column->values();
+    }
+}
+
+std::size_t Corrections::compare(Frame frame) {
+    store_->merge();
+    std::size_t count = 0;
+    for (Logged& logged : logged_) {
+        visit_differences(ColumnView::of(*logged.rows, logged.values), logged.column->view(), Sameness::exact,
+                          [&](Entity entity, const void* before, const void* after) {
+                              if (before == nullptr || after == nullptr) return true;
+                              logged.list.add({entity, frame, before, after});
+                              ++count;
+                              return true;
+                          });
+    }
+    return count;
+}
+
+const CorrectionList& Corrections::of(const StateType& type) const {
+    for (const Logged& logged : logged_) {
+        if (&logged.column->type() == &type) return logged.list;
+    }
+    fail("\"", type.name, "\" does not log corrections. Register it with {.log_corrections = true}.");
+}
+
+} // namespace timewarp::detail

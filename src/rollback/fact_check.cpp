@@ -1,0 +1,67 @@
+#include "rollback/fact_check.hpp"
+
+#include "world/builtins.hpp"
+#include "world/covered.hpp"
+
+namespace timewarp::detail {
+
+void FactCheck::operator()(FrameFacts& facts, std::span<ValueCoder> coders) {
+    bool agreed = true;
+    for (FrameFacts::Whole& whole : facts.snapshots()) {
+        if (agreed && whole.news) agreed = agrees(*whole.snapshot);
+        whole.news = false;
+    }
+    for (FrameFacts::Record& fact : facts.singles()) {
+        if (agreed && fact.news) {
+            const bool valued = fact.kind == Fact::Kind::value;
+            agreed = agrees(fact, valued ? coders[fact.type].decode(facts.value(fact), Precision::exact) : nullptr);
+        }
+        fact.news = false;
+    }
+}
+
+bool FactCheck::agrees(const SnapshotData& snapshot) {
+    const Covered covered(*schema_, snapshot.coverage, history_->view(frame_, schema_->outside_rollback()).ids);
+    const auto column_agrees = [&](const StateType& type) {
+        return visit_differences(history_->view(frame_, type.id), snapshot.columns[type.id].view(),
+                                 covered.sameness(), [&](Entity entity, const void* ours, const void* theirs) {
+                                     return !covered(entity) || tolerate(type, entity, ours, theirs);
+                                 });
+    };
+    // Existence goes first, as the better cause: a missing entity lacks all its components too.
+    if (!column_agrees((*schema_)[schema_->alive()])) return false;
+    return std::ranges::all_of(schema_->types(), [&](const StateType& type) {
+        return type.id == schema_->alive() || !covered(type) || column_agrees(type);
+    });
+}
+
+bool FactCheck::agrees(const Fact& fact, const void* value) {
+    if (history_->find(frame_, fact.entity, schema_->outside_rollback()) != nullptr) return true;
+    const StateType& type = (*schema_)[fact.type];
+    const void* predicted = history_->find(frame_, fact.entity, fact.type);
+    if (predicted != nullptr && value != nullptr) {
+        return mismatch(type.info, Sameness::encoding, predicted, value, 1) == 1 ||
+               tolerate(type, fact.entity, predicted, value);
+    }
+    if (value != nullptr && history_->find(frame_, fact.entity, schema_->alive()) == nullptr) {
+        const Alive alive;
+        return tolerate((*schema_)[schema_->alive()], fact.entity, nullptr, &alive);
+    }
+    // An absence that the state bears out may still change what the frame's other facts made or buried.
+    const Graves* buried = history_->graves().dug_in(facts_of(frame_));
+    const bool matters = fact.kind == Fact::Kind::absence &&
+                         (fact.retracts || (buried != nullptr && buried->find(fact.entity) != nullptr));
+    return (predicted == value && !matters) || tolerate(type, fact.entity, predicted, value);
+}
+
+bool FactCheck::tolerate(const StateType& type, Entity entity, const void* predicted, const void* actual) {
+    if (tolerant_ && type.tolerance && predicted != nullptr && actual != nullptr &&
+        type.tolerance(predicted, actual)) {
+        tolerated_ = true;
+        return true;
+    }
+    mismatch_->fact(frame_, type, entity, predicted, actual);
+    return false;
+}
+
+} // namespace timewarp::detail

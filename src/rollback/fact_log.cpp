@@ -1,0 +1,101 @@
+#include "rollback/fact_log.hpp"
+
+#include "rollback/fact_check.hpp"
+#include "world/covered.hpp"
+#include "world/lifecycle.hpp"
+
+#include <timewarp/base/detail/scope_exit.hpp>
+
+#include <algorithm>
+
+namespace timewarp::detail {
+
+FactLog::FactLog(Simulation& simulation, const History& history, const TimelineOptions& options)
+    : simulation_(&simulation), store_(&store_of(simulation.world())), history_(&history),
+      tolerant_(!options.ignore_tolerances), facts_(options.window + options.horizon + 2, FrameFacts(snapshots_)) {}
+
+void FactLog::add(Frame frame, const StateType& type, Entity entity, const void* value) {
+    if (value == nullptr) {
+        const bool gone = type.id == store_->schema().alive();
+        amend(frame).add({gone ? Fact::Kind::gone : Fact::Kind::absence, type.id, entity}, {});
+        return;
+    }
+    ValueCoder& coder = simulation_->state_coders()[type.id];
+    const ByteView bytes = coder.encode(coder.rounded(value), Precision::exact);
+    amend(frame).add({Fact::Kind::value, type.id, entity}, bytes);
+}
+
+Status FactLog::add(const SnapshotData& like, FunctionRef<void(SnapshotData&)> fill) {
+    if (FrameFacts* facts = facts_.find(like.frame); facts != nullptr) {
+        const auto others = std::ranges::count_if(facts->snapshots(), [&](const FrameFacts::Whole& whole) {
+            return whole.snapshot->coverage != like.coverage;
+        });
+        if (static_cast<std::size_t>(others) >= max_snapshots_per_frame) return Status::full;
+    }
+    SnapshotData* snapshot =
+        snapshots_.take([this] { return std::make_unique<SnapshotData>(store_->shared_schema()); }, false);
+    ScopeExit give_back([&] { snapshots_.give(snapshot); });
+    fill(*snapshot);
+    give_back.release();
+    amend(snapshot->frame).add(snapshot);
+    return Status::ok;
+}
+
+void FactLog::check(Frame now, Mismatch& mismatch) {
+    for (Frame frame = unchecked_from_; frame <= now; ++frame) {
+        FrameFacts* facts = facts_.find(frame);
+        if (facts == nullptr) continue;
+        FactCheck check(store_->schema(), *history_, frame, tolerant_, mismatch);
+        check(*facts, simulation_->state_coders());
+        if (check.tolerated()) last_unsettled_ = std::max(last_unsettled_, frame);
+    }
+    unchecked_from_ = never;
+}
+
+void FactLog::apply(Frame frame) {
+    FrameFacts& facts = *facts_.find(frame);
+    const Frame died_since = frame - simulation_->rules()->options.revival_frames + 1;
+    facts.apply(*store_, simulation_->state_coders(), [&](Entity entity) {
+        last_unsettled_ = std::max(last_unsettled_, frame);
+        if (const auto found = history_->graves().find(entity, died_since, frame)) {
+            revive(*store_, *found->graves, *found->grave);
+        } else {
+            create(*store_, entity);
+        }
+    });
+    simulation_->settle(std::ranges::any_of(
+        facts.snapshots(), [](const FrameFacts::Whole& whole) { return whole.snapshot->coverage.unsent; }));
+}
+
+const void* FactLog::stated(Frame frame, const StateType& type, Entity entity) const {
+    FrameFacts* facts = facts_.find(frame);
+    if (facts == nullptr || facts->find(entity, store_->schema().alive()) != nullptr) return nullptr;
+    if (const FrameFacts::Record* fact = facts->find(entity, type.id)) {
+        if (fact->kind != Fact::Kind::value) return nullptr;
+        return simulation_->state_coders()[type.id].decode(facts->value(*fact), Precision::exact);
+    }
+    for (std::size_t i = facts->snapshots().size(); i-- > 0;) {
+        const SnapshotData& snapshot = *facts->snapshots()[i].snapshot;
+        const Covered covered(store_->schema(), snapshot.coverage, std::span<const Entity>());
+        if (covered(type) && covered(entity)) return snapshot.columns[type.id].view().find(entity);
+    }
+    return nullptr;
+}
+
+void FactLog::advance_to(Frame newest, Frame oldest) noexcept {
+    newest_ = newest;
+    facts_.erase(oldest - 1);
+}
+
+void FactLog::reset(Frame frame) noexcept {
+    facts_.clear();
+    newest_ = last_unsettled_ = frame;
+    unchecked_from_ = never;
+}
+
+FrameFacts& FactLog::amend(Frame frame) {
+    if (frame <= newest_) unchecked_from_ = std::min(unchecked_from_, frame);
+    return facts_.obtain(frame);
+}
+
+} // namespace timewarp::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <timewarp/base/detail/pool.hpp>
+#include <timewarp/base/time.hpp>
+
+#include <bit>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace timewarp::detail {
+
+/// A T for each of any `span` consecutive frames. A frame's T is at first that of some earlier frame.
+template <class T> class FrameRing {
+public:
+    FrameRing(Frame span, const T& value)
+        : slots_(std::bit_ceil(static_cast<std::size_t>(span)), value), mask_(slots_.size() - 1) {}
+
+    [[nodiscard]] T& operator[](Frame frame) noexcept { return slots_[static_cast<std::size_t>(frame) & mask_]; }
+    [[nodiscard]] const T& operator[](Frame frame) const noexcept {
+        return slots_[static_cast<std::size_t>(frame) & mask_];
+    }
+
+    [[nodiscard]] auto begin() noexcept { return slots_.begin(); }
+    [[nodiscard]] auto end() noexcept { return slots_.end(); }
+
+private:
+    std::vector<T> slots_;
+    std::size_t mask_;
+};
+
+/// A T for some of any `span` consecutive frames. Erased ones are cleared and used again, with their memory.
+template <class T> class FrameMap {
+public:
+    FrameMap(Frame span, T empty) : entries_(span, Entry{}), empty_(std::move(empty)) {}
+
+    /// Null if the frame has none.
+    [[nodiscard]] T* find(Frame frame) const noexcept {
+        const Entry& entry = entries_[frame];
+        return entry.frame == frame ? entry.value : nullptr;
+    }
+
+    [[nodiscard]] T& obtain(Frame frame) {
+        Entry& entry = entries_[frame];
+        if (entry.value == nullptr) entry = {frame, pool_.take([this] { return std::make_unique<T>(empty_); })};
+        return *entry.value;
+    }
+
+    void erase(Frame frame) noexcept {
+        if (find(frame) != nullptr) release(entries_[frame]);
+    }
+
+    void clear() noexcept {
+        for (Entry& entry : entries_) {
+            if (entry.value != nullptr) release(entry);
+        }
+    }
+
+private:
+    struct Entry {
+        Frame frame = 0;
+        T* value = nullptr;
+    };
+
+    void release(Entry& entry) noexcept {
+        entry.value->clear();
+        pool_.give(std::exchange(entry.value, nullptr));
+    }
+
+    FrameRing<Entry> entries_;
+    T empty_;
+    Pool<T> pool_;
+};
+
+} // namespace timewarp::detail

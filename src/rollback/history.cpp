@@ -1,0 +1,45 @@
+#include "rollback/history.hpp"
+
+#include <algorithm>
+
+namespace timewarp::detail {
+
+History::History(Store& store, Frame depth, Frame grave_depth)
+    : store_(&store), depth_(depth), first_(facts_of(-depth)), graves_(store, grave_depth) {
+    columns_.reserve(store.columns().size());
+    for (Column& column : store.columns()) columns_.emplace_back(column, slot_of(after(0)));
+}
+
+void History::slide() noexcept {
+    for (ColumnHistory& column : columns_) column.slide();
+    graves_.slide();
+    first_ += 2;
+}
+
+void History::rewind(Phase phase, std::vector<Entity>* changed) {
+    for (ColumnHistory& column : columns_) column.rewind(slot_of(phase), changed);
+    graves_.rewind(phase);
+}
+
+void History::fast_forward(Phase phase) noexcept {
+    for (ColumnHistory& column : columns_) column.fast_forward(slot_of(phase));
+    graves_.fast_forward(phase);
+}
+
+void History::finish() noexcept {
+    for (ColumnHistory& column : columns_) column.finish();
+    graves_.finish();
+}
+
+void History::clear(Frame frame) noexcept {
+    for (ColumnHistory& column : columns_) column.clear();
+    graves_.clear(frame);
+    start_ = frame;
+    first_ = facts_of(frame - depth_);
+}
+
+Frame History::earliest() const noexcept {
+    return std::max(start_, frame_of(first_));
+}
+
+} // namespace timewarp::detail

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "game/simulation.hpp"
+#include "rollback/frame_map.hpp"
+#include "rollback/mismatch.hpp"
+
+#include <timewarp/base/status.hpp>
+
+#include <vector>
+
+namespace timewarp::detail {
+
+/// What has been said of each frame's inputs, and what each frame in the window is run with, gaps filled.
+/// The caller checks that frames are in reach and that players exist.
+class InputLog {
+public:
+    InputLog(Simulation& simulation, Frame window, Frame horizon);
+
+    [[nodiscard]] ValueCoder& coder() noexcept { return coder_; }
+
+    /// Whether bytes from outside are what a timeline of this game could have made.
+    [[nodiscard]] bool valid_value(ByteView value);
+    [[nodiscard]] bool valid_join_data(ByteView data);
+    [[nodiscard]] bool valid(const Command& command);
+    [[nodiscard]] bool valid(const PlayerInput& input);
+    [[nodiscard]] bool valid(const FrameInputs& inputs);
+
+    void set_value(Frame frame, Player player, ByteView value, ViewLag lag);
+    void guess(Frame frame, Player player);
+    void join(Frame frame, Player player, ByteView data);
+    void leave(Frame frame, Player player);
+    [[nodiscard]] Status add_command(Frame frame, std::uint16_t type, ByteView value);
+    void set(Frame frame, Player player, const PlayerInput& input);
+    void set(Frame frame, const FrameInputs& inputs);
+
+    [[nodiscard]] bool missing(Frame frame, Player player) const noexcept;
+
+    /// Whether something has been said of a frame that is prepared, since the last revise().
+    [[nodiscard]] bool stale() const noexcept { return stale_; }
+
+    /// Brings the prepared frames up to date, and notes where that contradicts them.
+    void revise(Mismatch& mismatch);
+
+    /// Works out the inputs of the frame after `prepared`. It counts as prepared once advance_to() says so.
+    void prepare(Frame frame);
+    void advance_to(Frame prepared, Frame oldest) noexcept;
+
+    [[nodiscard]] const UsedInputs& used(Frame frame) const noexcept { return used_[frame].used; }
+
+    /// Forgets everything. `inputs`, which may be null, are those of `frame`.
+    void reset(Frame frame, const FrameInputs* inputs);
+
+private:
+    struct Given {
+        FrameInputs inputs;
+        std::vector<bool> known; ///< By player: whether the value is given.
+
+        void clear() noexcept;
+    };
+
+    /// What a player's missing input is predicted from.
+    struct Basis {
+        Encoded value; ///< Empty if there is none.
+        ViewLag view_lag = 0;
+        Frame age = 0;
+    };
+
+    struct Slot {
+        UsedInputs used;
+        std::vector<Basis> bases; ///< By player, as the frame leaves them.
+    };
+
+    [[nodiscard]] Given blank_given() const;
+    [[nodiscard]] Slot blank_slot() const;
+
+    /// For changing what is said of a player, or, with the index after the last player's, of the commands.
+    [[nodiscard]] Given& amend(Frame frame, std::size_t index);
+
+    /// Works out one player's input, and says to `mismatch`, unless that is null, if it has changed.
+    void resolve(Frame frame, std::size_t player, Mismatch* mismatch);
+    void resolve_commands(Frame frame, Mismatch* mismatch);
+    [[nodiscard]] ByteView predict(const Basis& basis);
+
+    Simulation* simulation_;
+    const InputType* type_;
+    std::size_t players_;
+    ViewLag max_view_lag_;
+    ValueCoder coder_;
+    Encoded neutral_;
+    Encoded default_join_data_;
+    FrameMap<Given> given_;
+    FrameRing<Slot> used_;
+    Frame prepared_ = 0;
+    std::vector<Frame> stale_from_; ///< By player, and last for the commands.
+    bool stale_ = false;
+    PlayerInput resolved_;
+};
+
+} // namespace timewarp::detail

@@ -1,0 +1,245 @@
+#include "rollback/timeline_core.hpp"
+
+#include "world/lifecycle.hpp"
+#include "world/snapshots.hpp"
+
+#include <timewarp/base/detail/scope_exit.hpp>
+
+#include <algorithm>
+
+namespace timewarp::detail {
+namespace {
+
+TimelineOptions checked(TimelineOptions options) {
+    require_between("TimelineOptions::window", options.window, 1, 65'536);
+    require_between("TimelineOptions::horizon", options.horizon, 1, 65'536);
+    return options;
+}
+
+/// How far back a rollback, and then a revival, can reach.
+Frame grave_depth(const TimelineOptions& options, const Rules& rules) noexcept {
+    return options.window + std::max<Frame>(rules.options.revival_frames, 1);
+}
+
+} // namespace
+
+/// Marks the time in which the user's code is called, and so must not call back to change the timeline.
+class TimelineCore::Busy {
+public:
+    explicit Busy(TimelineCore& core) : core_(&core) {
+        core.require_idle();
+        core.busy_ = true;
+    }
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+    ~Busy() { core_->busy_ = false; }
+
+private:
+    TimelineCore* core_;
+};
+
+TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules> rules, TimelineOptions chosen)
+    : owner(&timeline), options(checked(std::move(chosen))), clock{.tick_rate = rules->options.tick_rate},
+      simulation(rules, options.role == Role::authority, options.seed, options.config.bytes()),
+      store(store_of(simulation.world())),
+      history(store, options.window + rules->options.max_view_lag, grave_depth(options, *rules)),
+      inputs(simulation, options.window, options.horizon), facts(simulation, history, options),
+      edits(simulation, options), outboxes(options.window + 2, {}), corrections(store),
+      checksummer(store.schema()), exemptions_(store, grave_depth(options, *rules)), convergence_(store, history),
+      mismatch_(rollback_.cause), dt_(1.0F / static_cast<float>(clock.tick_rate)),
+      // A local, or a look into the past, can tell two runs apart whose states are the same.
+      can_stop_early_(options.stop_early && rules->locals.empty() && rules->options.max_view_lag == 0) {
+    rollback_.cause.rules = std::move(rules);
+}
+
+void TimelineCore::reconcile() {
+    const Busy busy(*this);
+    inputs.revise(mismatch_);
+    if (facts.stale()) facts.check(clock.frame, mismatch_);
+    if (requested_) mismatch_.request(*std::exchange(requested_, std::nullopt));
+    if (broken_off_) mismatch_.request(next_phase_);
+    if (mismatch_) roll_back();
+    announce_confirmed();
+}
+
+void TimelineCore::run_fresh_frame() {
+    const Busy busy(*this);
+    const Frame frame = clock.newest + 1;
+    inputs.prepare(frame);
+
+    ScopeExit unless_whole([this] { break_off(); });
+    run_systems(frame, false);
+    history.slide();
+    history.keep(systems_of(frame));
+    next_phase_ = facts_of(frame);
+    clock.frame = clock.newest = frame;
+    clock.oldest = std::max(clock.oldest, frame - options.window);
+    inputs.advance_to(frame, clock.oldest);
+    facts.advance_to(frame, clock.oldest);
+    edits.advance_to(clock.oldest);
+    ++stats.frames;
+    apply_facts(frame);
+    unless_whole.release();
+
+    exemptions_.serve_revived(frame);
+    listeners.each([&](TimelineListener& listener) { listener.on_simulated(*owner, false); });
+}
+
+void TimelineCore::request_rollback(Frame frame) noexcept {
+    if (frame < clock.newest) requested_ = std::min(requested_.value_or(after(frame)), after(frame));
+}
+
+void TimelineCore::confirm(Frame frame) {
+    const Busy busy(*this);
+    final_ = std::max(final_, frame);
+    if (!inputs.stale() && !facts.stale() && !mismatch_ && !broken_off_) announce_confirmed();
+}
+
+void TimelineCore::reset(const SnapshotData& snapshot, const FrameInputs* frame_inputs) {
+    const Busy busy(*this);
+    listeners.each([&](TimelineListener& listener) { listener.on_rewinding(*owner); });
+    if (!remembered_) corrections.remember();
+
+    const Frame frame = snapshot.frame;
+    history.clear(frame);
+    inputs.reset(frame, frame_inputs);
+    facts.reset(frame);
+    outboxes[frame].clear();
+    exemptions_.reset();
+    mismatch_.clear();
+    requested_.reset();
+    broken_off_ = remembered_ = false;
+    next_phase_ = after(frame);
+    clock.frame = clock.newest = clock.oldest = frame;
+    clock.confirmed = final_ = frame - 1;
+
+    apply_snapshot(store, snapshot, [&](Entity entity) { create(store, entity); });
+    edits.reset();
+    {
+        const ScopeExit for_good([this] { store.forget_journals(); });
+        simulation.settle(snapshot.coverage.unsent);
+    }
+    stats.corrections += corrections.compare(frame);
+    listeners.each([&](TimelineListener& listener) { listener.on_reset(*owner); });
+}
+
+Status TimelineCore::reach_of_fact(Frame frame) const {
+    require_idle();
+    if (frame < clock.oldest || frame <= final_) return Status::too_old;
+    return frame > clock.newest + options.horizon ? Status::too_far : Status::ok;
+}
+
+Status TimelineCore::reach_of_input(Frame frame) const {
+    const Status status = reach_of_fact(frame);
+    return frame == clock.oldest ? Status::too_old : status;
+}
+
+void TimelineCore::roll_back() {
+    const Phase first = mismatch_.first();
+    const Frame settled = std::max(mismatch_.last_changed(), facts.last_unsettled());
+    rollback_.frame = clock.newest;
+    rollback_.first_changed = frame_of(first);
+    rollback_.replayed_frames = 0;
+    rolled_back_ = true;
+    if (!remembered_) {
+        listeners.each([&](TimelineListener& listener) { listener.on_rewinding(*owner); });
+        corrections.remember();
+        exemptions_.remember();
+        remembered_ = true;
+    }
+    exemptions_.rescue(history.graves(), first, clock.newest);
+
+    ScopeExit unless_whole([this] { break_off(); });
+    mismatch_.clear();
+    restore(first);
+    replay(first, can_stop_early_ ? std::optional(settled) : std::nullopt);
+    edits.apply(clock.newest + 1);
+    unless_whole.release();
+
+    broken_off_ = remembered_ = false;
+    exemptions_.put_back(clock.newest);
+    stats.corrections += corrections.compare(clock.newest);
+    listeners.each([&](TimelineListener& listener) { listener.on_corrected(*owner, rollback_); });
+}
+
+void TimelineCore::restore(Phase first) {
+    Locals& locals = simulation.locals();
+    store.abandon();
+    history.rewind(first, locals.changed());
+    next_phase_ = first;
+    clock.frame = frame_of(first - 1);
+    locals.tell();
+    locals.load();
+}
+
+void TimelineCore::replay(Phase first, std::optional<Frame> may_stop_from) {
+    const RollbackCause& cause = rollback_.cause;
+    convergence_.begin();
+    if (cause.kind == RollbackCause::Kind::value || cause.kind == RollbackCause::Kind::existence) {
+        convergence_.suspect(cause.type, cause.entity);
+    }
+    if (first == facts_of(clock.frame)) apply_facts(clock.frame);
+
+    while (clock.frame < clock.newest) {
+        if (may_stop_from && clock.frame >= *may_stop_from && convergence_.reached(clock.frame)) {
+            history.fast_forward(next_phase_);
+            stats.spared_frames += static_cast<std::uint64_t>(clock.newest - clock.frame);
+            clock.frame = clock.newest;
+            next_phase_ = after(clock.newest);
+            return;
+        }
+        const Frame frame = clock.frame + 1;
+        edits.apply(frame);
+        run_systems(frame, true);
+        history.keep(systems_of(frame));
+        next_phase_ = facts_of(frame);
+        clock.frame = frame;
+        if (rollback_.replayed_frames++ == 0) ++stats.rollbacks;
+        ++stats.resimulated_frames;
+        apply_facts(frame);
+        listeners.each([&](TimelineListener& listener) { listener.on_simulated(*owner, true); });
+    }
+    history.finish();
+}
+
+void TimelineCore::run_systems(Frame frame, bool replaying) {
+    Outbox& outbox = outboxes[frame];
+    outbox.clear();
+    const FrameContext context{frame,   dt_,      replaying,  &inputs.used(frame), &inputs.used(frame - 1),
+                               &outbox, &history, &simulation};
+    const auto tell = [this](std::string_view name) {
+        listeners.each([&](TimelineListener& listener) { listener.on_system(*owner, name); }, true);
+    };
+    const Simulation::AfterSystem after_system(tell);
+    simulation.run_frame(context, listeners.follow_systems() ? &after_system : nullptr);
+}
+
+void TimelineCore::apply_facts(Frame frame) {
+    if (facts.any_for(frame)) {
+        facts.apply(frame);
+        history.keep(facts_of(frame));
+    }
+    next_phase_ = after(frame);
+}
+
+void TimelineCore::announce_confirmed() {
+    if (final_ == clock.confirmed) return;
+    const Frame first = std::max(std::exchange(clock.confirmed, final_) + 1, clock.oldest);
+    if (first > final_) return;
+    listeners.each([&](TimelineListener& listener) { listener.on_confirmed(*owner, first, final_); });
+}
+
+void TimelineCore::break_off() noexcept {
+    simulation.locals().note_everything();
+    store.abandon();
+    simulation.locals().note_everything();
+    history.finish();
+    broken_off_ = true;
+}
+
+void TimelineCore::fail_busy() {
+    fail("a system, hook or listener tried to change the timeline that is running it. Note what it wants, and do ",
+         "that after advance() returns.");
+}
+
+} // namespace timewarp::detail
