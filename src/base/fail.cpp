@@ -19,7 +19,8 @@ void fail(std::initializer_list<std::string_view> parts) {
 
 void require_between(std::string_view option, std::int64_t value, std::int64_t least, std::int64_t most) {
     if (value >= least && value <= most) return;
-    fail(option, " is ", std::to_string(value), ". Make it from ", std::to_string(least), " to ", std::to_string(most), ".");
+    fail(option, " is ", std::to_string(value), ". Make it from ", std::to_string(least), " to ",
+         std::to_string(most), ".");
 }
 
 } // namespace timewarp::detail

@@ -16,7 +16,8 @@ namespace {
 struct Nothing {};
 
 void check_name(std::string_view name) {
-    if (name.empty()) detail::fail("a name is empty. Reports and other builds know a thing by its name: give one.");
+    if (name.empty())
+        detail::fail("a name is empty. Reports and other builds know a thing by its name: give one.");
 }
 
 } // namespace
@@ -39,7 +40,8 @@ void Game::system(std::string name, std::function<void(World&, const Step&)> run
     add(detail::System{.name = std::move(name), .write = std::move(run), .options = std::move(options)});
 }
 
-void Game::watch(std::string name, std::function<void(const World&, const WatchStep&)> run, WatchOptions options) {
+void Game::watch(std::string name, std::function<void(const World&, const WatchStep&)> run,
+                 WatchOptions options) {
     add(detail::System{
         .name = std::move(name), .watch = std::move(run), .options = {options.stage}, .runs = options.runs});
 }
@@ -95,9 +97,11 @@ void Game::add(detail::System system) {
 void Game::set_input(detail::InputType type) {
     const TypeKey& old = rules_.input.info.key;
     if (old != type_key<Nothing> && old != type.info.key) {
-        detail::fail("a game has one input type, and this one's is ", old.name, ". Put all input in one struct.");
+        detail::fail("a game has one input type, and this one's is ", old.name,
+                     ". Put all input in one struct.");
     }
-    if (!type.info.codec) detail::fail("the input type has no encoding. Make it with TypeInfo::plain_struct.");
+    if (!type.info.codec)
+        detail::fail("the input type has no encoding. Make it with TypeInfo::plain_struct.");
     change().input = std::move(type);
 }
 
@@ -109,7 +113,8 @@ void Game::set_join_data(TypeInfo type) {
 }
 
 void Game::set_config(const TypeKey& key) {
-    if (rules_.config) detail::fail("game.config is called twice. Put the whole configuration in one struct.");
+    if (rules_.config)
+        detail::fail("game.config is called twice. Put the whole configuration in one struct.");
     change().config = key;
 }
 

@@ -7,7 +7,8 @@ namespace timewarp::detail {
 Locals::Locals(std::span<const LocalType> types, World& world) : types_(types), world_(&world) {
     for (const LocalType& type : types) {
         objects_.push_back(type.make());
-        if (!objects_.back()) fail("the factory of the local \"", type.name, "\" gave null. Return an object.");
+        if (!objects_.back())
+            fail("the factory of the local \"", type.name, "\" gave null. Return an object.");
         listening_ = listening_ || type.changed;
     }
 }

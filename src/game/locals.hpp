@@ -8,7 +8,8 @@
 
 namespace timewarp::detail {
 
-/// One timeline's locals, and the entities that they have yet to be told were changed from outside the systems.
+/// One timeline's locals, and the entities that they have yet to be told were changed from outside the
+/// systems.
 class Locals {
 public:
     Locals(std::span<const LocalType> types, World& world);

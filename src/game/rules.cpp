@@ -12,7 +12,8 @@ void NamedTypes::add(NamedType type) {
         }
     }
     if (types_.size() == max_types) {
-        fail("a game can have at most ", std::to_string(max_types), " types of ", kind_, ". Join some of them.");
+        fail("a game can have at most ", std::to_string(max_types), " types of ", kind_,
+             ". Join some of them.");
     }
     const auto place = std::ranges::upper_bound(types_, type.name, {}, &NamedType::name);
     types_.insert(place, std::move(type));
@@ -28,7 +29,8 @@ std::uint16_t NamedTypes::index_of(const TypeKey& key) const {
 void require_join_data(const Rules& rules, const TypeKey& type) {
     if (type == rules.join_data.key) return;
     const std::string_view name = short_name(type);
-    fail("\"", name, "\" is not the game's join data. Call game.join_data<", name, ">() before making a Timeline.");
+    fail("\"", name, "\" is not the game's join data. Call game.join_data<", name,
+         ">() before making a Timeline.");
 }
 
 void fail_input_type(const TypeKey& type) {

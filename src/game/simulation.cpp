@@ -10,7 +10,7 @@ bool valid_config(const Rules& rules, ByteView bytes) {
     if (bytes.empty()) return true;
     if (!rules.config) return false;
     const StateType& type = rules.schema->at(*rules.config);
-    return ValueCoder(type.info, type.name).decode(bytes, Precision::wire, Floats::finite) != nullptr;
+    return ValueCoder(type.info, type.name).accepts(bytes);
 }
 
 std::vector<ValueCoder> value_coders(const NamedTypes& types) {
@@ -20,12 +20,15 @@ std::vector<ValueCoder> value_coders(const NamedTypes& types) {
     return coders;
 }
 
-Simulation::Simulation(std::shared_ptr<const Rules> rules, bool authority, std::uint64_t seed, ByteView config)
-    : rules_(std::move(rules)), authority_(authority), world_(rules_->schema), locals_(rules_->locals, world_),
-      state_coders_(value_coders(*rules_->schema)), command_coders_(value_coders(rules_->commands)),
-      effect_coders_(value_coders(rules_->effects)), join_coder_(rules_->join_data, "join data") {
+Simulation::Simulation(std::shared_ptr<const Rules> rules, bool authority, std::uint64_t seed,
+                       ByteView config)
+    : rules_(std::move(rules)), authority_(authority), world_(rules_->schema),
+      locals_(rules_->locals, world_), state_coders_(value_coders(*rules_->schema)),
+      command_coders_(value_coders(rules_->commands)), effect_coders_(value_coders(rules_->effects)),
+      join_coder_(rules_->join_data, "join data") {
     if (!valid_config(*rules_, config)) {
-        fail("TimelineOptions::config is not a configuration of this game. Call game.config<T>(name), and pass ",
+        fail("TimelineOptions::config is not a configuration of this game. Call game.config<T>(name), and "
+             "pass ",
              "encode(value) of that T, with finite numbers.");
     }
     Store& store = store_of(world_);

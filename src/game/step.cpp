@@ -34,9 +34,9 @@ Seen<const void*> Step::as_seen_by(Player player, Entity entity, const TypeKey& 
         detail::fail("step.as_seen_by needs the states before the frame. Set GameOptions::max_view_lag.");
     }
     const detail::TypeId id = rules.schema->at(type).id;
-    const Frame time = std::clamp(frame() * view_lag_per_frame - of(player).view_lag,
-                                  context_->past->earliest() * view_lag_per_frame,
-                                  (frame() - 1) * view_lag_per_frame);
+    const Frame time =
+        std::clamp(frame() * view_lag_per_frame - of(player).view_lag,
+                   context_->past->earliest() * view_lag_per_frame, (frame() - 1) * view_lag_per_frame);
     const Frame before = time / view_lag_per_frame;
     const Frame beyond = time % view_lag_per_frame;
 

@@ -40,6 +40,10 @@ public:
 
     void clear() noexcept;
 
+    [[nodiscard]] bool written(std::size_t slot) const noexcept {
+        return slot < done_ && slots_[slot] != nullptr;
+    }
+
     /// The column as the phase in `slot` found it. It lasts until the next view is asked for.
     [[nodiscard]] ColumnView view(std::size_t slot) const;
     [[nodiscard]] const void* find(std::size_t slot, Entity entity) const;
@@ -47,7 +51,8 @@ public:
     /// Puts aside the old run's journals before `slot`.
     void supersede(std::size_t slot) noexcept {
         for (; done_ < slot; ++done_) {
-            if (Journal*& journal = slots_[done_]; journal != nullptr) put_aside(std::exchange(journal, nullptr));
+            if (Journal*& journal = slots_[done_]; journal != nullptr)
+                put_aside(std::exchange(journal, nullptr));
         }
     }
 
@@ -74,8 +79,8 @@ private:
 
     Column* column_;
     boost::circular_buffer<Journal*> slots_;
-    std::size_t done_;      ///< Slots before this undo the present run; the rest redo the old one.
-    std::size_t held_ = 0;  ///< How many slots have a journal.
+    std::size_t done_;     ///< Slots before this undo the present run; the rest redo the old one.
+    std::size_t held_ = 0; ///< How many slots have a journal.
     std::size_t restored_ = 0;
     Journal* superseded_whole_ = nullptr;
     std::vector<Journal*> superseded_rows_;

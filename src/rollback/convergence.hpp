@@ -8,8 +8,8 @@ namespace timewarp::detail {
 
 /// Tells when a replay has come to the same state as the run that it replaces.
 ///
-/// Comparing whole worlds in each frame would cost as much as the replay. So it follows a *witness*, one value
-/// that is known to differ, and looks at the rest only once that agrees.
+/// Comparing whole worlds in each frame would cost as much as the replay. So it follows a *witness*, one
+/// value that is known to differ, and looks at the rest only once that agrees.
 class Convergence {
 public:
     Convergence(Store& store, History& history);

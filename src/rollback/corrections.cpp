@@ -5,7 +5,8 @@ namespace timewarp::detail {
 Corrections::Corrections(Store& store) : store_(&store) {
     for (const Column& column : store.columns()) {
         const StateType& type = column.type();
-        if (type.log_corrections) logged_.push_back({&column, {}, ValueArray(type.info), CorrectionList(type.info)});
+        if (type.log_corrections)
+            logged_.push_back({&column, {}, ValueArray(type.info), CorrectionList(type.info)});
     }
 }
 

@@ -35,7 +35,8 @@ void Editor::teleported(Entity entity) {
 
 Status Editor::apply(const Edit& edit) {
     core_->require_idle();
-    if (!detail::well_formed(edit, core_->schema(), core_->simulation.state_coders())) return Status::malformed;
+    if (!detail::well_formed(edit, core_->schema(), core_->simulation.state_coders()))
+        return Status::malformed;
     log(*core_, edit);
     return Status::ok;
 }
@@ -47,7 +48,8 @@ void Editor::set(Entity entity, const TypeKey& type, const void* value) {
     if (unlogged(*core_, state)) {
         if (state.resource() || world.alive(entity)) world.set(entity, type, value);
     } else if (state.resource() || entity) {
-        const ByteView bytes = core_->simulation.state_coders()[state.id].encode(value, detail::Precision::exact);
+        const ByteView bytes =
+            core_->simulation.state_coders()[state.id].encode(value, detail::Precision::exact);
         log(*core_, {Edit::Kind::set, entity, state.id, Encoded(bytes)});
     }
 }

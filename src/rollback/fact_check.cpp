@@ -14,17 +14,20 @@ void FactCheck::operator()(FrameFacts& facts, std::span<ValueCoder> coders) {
     for (FrameFacts::Record& fact : facts.singles()) {
         if (agreed && fact.news) {
             const bool valued = fact.kind == Fact::Kind::value;
-            agreed = agrees(fact, valued ? coders[fact.type].decode(facts.value(fact), Precision::exact) : nullptr);
+            agreed = agrees(fact,
+                            valued ? coders[fact.type].decode(facts.value(fact), Precision::exact) : nullptr);
         }
         fact.news = false;
     }
 }
 
 bool FactCheck::agrees(const SnapshotData& snapshot) {
-    const Covered covered(*schema_, snapshot.coverage, history_->view(frame_, schema_->outside_rollback()).ids);
+    const Covered covered(*schema_, snapshot.coverage,
+                          history_->view(frame_, schema_->outside_rollback()).ids);
     const auto column_agrees = [&](const StateType& type) {
         return visit_differences(history_->view(frame_, type.id), snapshot.columns[type.id].view(),
-                                 covered.sameness(), [&](Entity entity, const void* ours, const void* theirs) {
+                                 covered.sameness(),
+                                 [&](Entity entity, const void* ours, const void* theirs) {
                                      return !covered(entity) || tolerate(type, entity, ours, theirs);
                                  });
     };

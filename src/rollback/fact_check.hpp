@@ -9,7 +9,8 @@ namespace timewarp::detail {
 /// Compares the new facts of one frame with the state that was predicted for it.
 class FactCheck {
 public:
-    FactCheck(const Schema& schema, const History& history, Frame frame, bool tolerant, Mismatch& mismatch) noexcept
+    FactCheck(const Schema& schema, const History& history, Frame frame, bool tolerant,
+              Mismatch& mismatch) noexcept
         : schema_(&schema), history_(&history), frame_(frame), tolerant_(tolerant), mismatch_(&mismatch) {}
 
     /// Notes the first that contradicts it, if any does. None is news afterwards.
@@ -23,7 +24,8 @@ private:
     [[nodiscard]] bool agrees(const Fact& fact, const void* value);
 
     /// Judges two values that are known to differ.
-    [[nodiscard]] bool tolerate(const StateType& type, Entity entity, const void* predicted, const void* actual);
+    [[nodiscard]] bool tolerate(const StateType& type, Entity entity, const void* predicted,
+                                const void* actual);
 
     const Schema* schema_;
     const History* history_;

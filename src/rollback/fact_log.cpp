@@ -12,7 +12,8 @@ namespace timewarp::detail {
 
 FactLog::FactLog(Simulation& simulation, const History& history, const TimelineOptions& options)
     : simulation_(&simulation), store_(&store_of(simulation.world())), history_(&history),
-      tolerant_(!options.ignore_tolerances), facts_(options.window + options.horizon + 2, FrameFacts(snapshots_)) {}
+      tolerant_(!options.ignore_tolerances),
+      facts_(options.window + options.horizon + 2, FrameFacts(snapshots_)) {}
 
 void FactLog::add(Frame frame, const StateType& type, Entity entity, const void* value) {
     if (value == nullptr) {

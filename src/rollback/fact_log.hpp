@@ -32,8 +32,8 @@ public:
     /// Makes the world agree with the facts of a frame that has some.
     void apply(Frame frame);
 
-    /// A replay must not stop before this frame even if nothing new was said of it. Either a tolerated fact has
-    /// yet to take effect, or a fact gave life, and so depends on the graves as well as on the state.
+    /// A replay must not stop before this frame even if nothing new was said of it. Either a tolerated fact
+    /// has yet to take effect, or a fact gave life, and so depends on the graves as well as on the state.
     [[nodiscard]] Frame last_unsettled() const noexcept { return last_unsettled_; }
 
     /// What the facts say of a value, or null. Valid until the next call.

@@ -16,7 +16,9 @@ public:
     FrameRing(Frame span, const T& value)
         : slots_(std::bit_ceil(static_cast<std::size_t>(span)), value), mask_(slots_.size() - 1) {}
 
-    [[nodiscard]] T& operator[](Frame frame) noexcept { return slots_[static_cast<std::size_t>(frame) & mask_]; }
+    [[nodiscard]] T& operator[](Frame frame) noexcept {
+        return slots_[static_cast<std::size_t>(frame) & mask_];
+    }
     [[nodiscard]] const T& operator[](Frame frame) const noexcept {
         return slots_[static_cast<std::size_t>(frame) & mask_];
     }
@@ -42,7 +44,8 @@ public:
 
     [[nodiscard]] T& obtain(Frame frame) {
         Entry& entry = entries_[frame];
-        if (entry.value == nullptr) entry = {frame, pool_.take([this] { return std::make_unique<T>(empty_); })};
+        if (entry.value == nullptr)
+            entry = {frame, pool_.take([this] { return std::make_unique<T>(empty_); })};
         return *entry.value;
     }
 

@@ -27,7 +27,8 @@ void GraveHistory::clear(Frame frame) noexcept {
 
 std::optional<GraveHistory::Found> GraveHistory::find(Entity entity, Frame since, Frame open) const noexcept {
     const Graves& own = store_->graves();
-    if (const Graves::Grave* grave = open >= since ? own.find(entity) : nullptr) return Found{&own, grave, open};
+    if (const Graves::Grave* grave = open >= since ? own.find(entity) : nullptr)
+        return Found{&own, grave, open};
     if (held_ == 0) return std::nullopt;
     for (Phase phase = done_ - 1; phase >= std::max(systems_of(since), begin()); --phase) {
         const Graves* graves = dug_in(phase);

@@ -38,6 +38,11 @@ void History::clear(Frame frame) noexcept {
     first_ = facts_of(frame - depth_);
 }
 
+bool History::wrote(Phase phase) const noexcept {
+    return std::ranges::any_of(columns_,
+                               [&](const ColumnHistory& column) { return column.written(slot_of(phase)); });
+}
+
 Frame History::earliest() const noexcept {
     return std::max(start_, frame_of(first_));
 }

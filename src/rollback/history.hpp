@@ -26,8 +26,8 @@ public:
         });
     }
 
-    /// Puts the store, which must have no open journal, back as `phase` found it. A replay follows, and ends in
-    /// fast_forward() or finish(). The entities that change are listed if `changed` is not null.
+    /// Puts the store, which must have no open journal, back as `phase` found it. A replay follows, and ends
+    /// in fast_forward() or finish(). The entities that change are listed if `changed` is not null.
     void rewind(Phase phase, std::vector<Entity>* changed);
     void fast_forward(Phase phase) noexcept;
     void finish() noexcept;
@@ -46,6 +46,9 @@ public:
         return columns_[type].view(slot_of(after(frame)));
     }
 
+    /// Whether a phase of the present run wrote to any column.
+    [[nodiscard]] bool wrote(Phase phase) const noexcept;
+
     /// A column's history, with the old run superseded up to the end of `frame`.
     [[nodiscard]] const ColumnHistory& superseded(Frame frame, TypeId type) noexcept {
         columns_[type].supersede(slot_of(after(frame)));
@@ -55,7 +58,9 @@ public:
     [[nodiscard]] const GraveHistory& graves() const noexcept { return graves_; }
 
 private:
-    [[nodiscard]] std::size_t slot_of(Phase phase) const noexcept { return static_cast<std::size_t>(phase - first_); }
+    [[nodiscard]] std::size_t slot_of(Phase phase) const noexcept {
+        return static_cast<std::size_t>(phase - first_);
+    }
 
     Store* store_;
     Frame depth_;

@@ -7,10 +7,6 @@ namespace {
 
 constexpr Frame never = INT64_MAX;
 
-bool decodes(ValueCoder& coder, ByteView bytes) {
-    return coder.decode(bytes, Precision::wire, Floats::finite) != nullptr;
-}
-
 void blank(PlayerInput& input) noexcept {
     input.value.clear();
     input.join_data.clear();
@@ -49,16 +45,16 @@ InputLog::Slot InputLog::blank_slot() const {
 }
 
 bool InputLog::valid_value(ByteView value) {
-    return value.empty() || decodes(coder_, value);
+    return value.empty() || coder_.accepts(value);
 }
 
 bool InputLog::valid_join_data(ByteView data) {
-    return data.empty() || decodes(simulation_->join_coder(), data);
+    return data.empty() || simulation_->join_coder().accepts(data);
 }
 
 bool InputLog::valid(const Command& command) {
     const std::span<ValueCoder> coders = simulation_->command_coders();
-    return command.type < coders.size() && decodes(coders[command.type], command.value.bytes());
+    return command.type < coders.size() && coders[command.type].accepts(command.value.bytes());
 }
 
 bool InputLog::valid(const PlayerInput& input) {
@@ -177,7 +173,8 @@ void InputLog::resolve(Frame frame, std::size_t player, Mismatch* mismatch) {
         resolved_.view_lag = basis.view_lag;
     } else if (resolved_.joined || !resolved_.left) {
         // The authority's guess was made from the last real input, and so will its next be.
-        const bool foreseen = resolved_.guessed && std::ranges::equal(predict(basis), resolved_.value.bytes());
+        const bool foreseen =
+            resolved_.guessed && std::ranges::equal(predict(basis), resolved_.value.bytes());
         if (!foreseen) {
             basis.value = resolved_.value;
             basis.view_lag = resolved_.view_lag;

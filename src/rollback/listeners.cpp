@@ -6,10 +6,14 @@ void TimelineListener::stop_listening() noexcept {
     if (list_ != nullptr) list_->remove(*this);
 }
 
+const Timeline* TimelineListener::followed() const noexcept {
+    return list_ != nullptr ? &list_->timeline() : nullptr;
+}
+
 namespace detail {
 
 Listeners::~Listeners() {
-    each([](TimelineListener& listener) { listener.list_ = nullptr; });
+    each([](Entry entry) { entry.listener->list_ = nullptr; });
 }
 
 void Listeners::add(TimelineListener& listener) {
@@ -27,6 +31,12 @@ void Listeners::remove(TimelineListener& listener) noexcept {
         entry.listener = nullptr;
     }
     listener.list_ = nullptr;
+}
+
+void Listeners::tell_of_system(std::string_view name) const {
+    each([&](Entry entry) {
+        if (entry.follows_systems) entry.listener->on_system(*timeline_, name);
+    });
 }
 
 void Listeners::tidy() noexcept {

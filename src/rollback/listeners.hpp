@@ -6,10 +6,11 @@
 
 namespace timewarp::detail {
 
-/// The listeners of one timeline. One may start or stop listening, or be destroyed, while they are being called.
+/// The listeners of one timeline. One may start or stop listening, or be destroyed, while they are being
+/// called.
 class Listeners {
 public:
-    Listeners() = default;
+    explicit Listeners(const Timeline& timeline) noexcept : timeline_(&timeline) {}
     Listeners(const Listeners&) = delete;
     Listeners& operator=(const Listeners&) = delete;
     ~Listeners();
@@ -19,16 +20,17 @@ public:
 
     [[nodiscard]] bool follow_systems() const noexcept { return following_systems_ != 0; }
 
-    template <class Call> void each(const Call& call, bool only_following_systems = false) const {
-        for (std::size_t i = 0; i < entries_.size(); ++i) { // NOLINT(modernize-loop-convert): calls may add one
-            const Entry entry = entries_[i];
-            if (entry.listener != nullptr && (entry.follows_systems || !only_following_systems)) {
-                call(*entry.listener);
-            }
-        }
+    [[nodiscard]] const Timeline& timeline() const noexcept { return *timeline_; }
+    void set_timeline(const Timeline& timeline) noexcept { timeline_ = &timeline; }
+
+    /// Calls a member of each, with the timeline and `args`.
+    template <class Member, class... Args> void tell(Member member, const Args&... args) const {
+        each([&](Entry entry) { (entry.listener->*member)(*timeline_, args...); });
     }
 
-    /// Closes the gaps of those that have left. Nobody may be in each().
+    void tell_of_system(std::string_view name) const;
+
+    /// Closes the gaps of those that have left. None may be being called.
     void tidy() noexcept;
 
 private:
@@ -37,6 +39,14 @@ private:
         bool follows_systems;
     };
 
+    template <class Call> void each(const Call& call) const {
+        for (std::size_t i = 0; i < entries_.size();
+             ++i) { // NOLINT(modernize-loop-convert): calls may add one
+            if (entries_[i].listener != nullptr) call(entries_[i]);
+        }
+    }
+
+    const Timeline* timeline_;
     std::vector<Entry> entries_;
     std::size_t following_systems_ = 0;
 };

@@ -28,9 +28,11 @@ void Mismatch::commands(Frame frame) {
     note(systems_of(frame), frame, RollbackCause::Kind::command);
 }
 
-void Mismatch::fact(Frame frame, const StateType& type, Entity entity, const void* predicted, const void* actual) {
+void Mismatch::fact(Frame frame, const StateType& type, Entity entity, const void* predicted,
+                    const void* actual) {
     const bool existence = type.id == cause_->rules->schema->alive();
-    if (!note(facts_of(frame), frame, existence ? RollbackCause::Kind::existence : RollbackCause::Kind::value)) {
+    if (!note(facts_of(frame), frame,
+              existence ? RollbackCause::Kind::existence : RollbackCause::Kind::value)) {
         return;
     }
     cause_->entity = entity;

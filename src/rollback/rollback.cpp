@@ -14,7 +14,8 @@ std::string describe(const std::vector<FieldDifference>& differences, std::strin
     std::string text(type);
     if (!first.field.empty()) text.append(".").append(first.field);
     text.append(whose).append(" was ").append(first.theirs).append(", not ").append(first.ours);
-    if (differences.size() > 1) text.append(" (and ").append(std::to_string(differences.size() - 1)).append(" more)");
+    if (differences.size() > 1)
+        text.append(" (and ").append(std::to_string(differences.size() - 1)).append(" more)");
     return text;
 }
 
@@ -40,7 +41,8 @@ std::string describe(const RollbackCause& cause) {
     case Kind::input: return describe_input(cause);
     case Kind::command: return "there were other commands";
     case Kind::value: return describe_value(cause);
-    case Kind::existence: return "entity " + to_string(cause.entity) + (cause.actual ? " was alive" : " was gone");
+    case Kind::existence:
+        return "entity " + to_string(cause.entity) + (cause.actual ? " was alive" : " was gone");
     case Kind::request: break;
     }
     return "a replay was requested";

@@ -20,12 +20,14 @@ template <class Take> Status take_input(TimelineCore& core, Frame frame, Player 
     }
 }
 
-Status take_fact(TimelineCore& core, Frame frame, const detail::StateType& type, Entity entity, const void* value) {
+Status take_fact(TimelineCore& core, Frame frame, const detail::StateType& type, Entity entity,
+                 const void* value) {
     if (type.tracking == Tracking::none) {
         detail::fail("\"", type.name, "\" does not roll back, so it has no facts. Change it through edit().");
     }
     if (type.resource() == static_cast<bool>(entity)) {
-        detail::fail("a fact needs an entity, and one on a resource the null entity. Check where it came from.");
+        detail::fail(
+            "a fact needs an entity, and one on a resource the null entity. Check where it came from.");
     }
     const Status status = core.reach_of_fact(frame);
     if (status == Status::ok) core.facts.add(frame, type, entity, value);
@@ -50,7 +52,7 @@ Timeline::Timeline(Timeline&& other) noexcept {
 
 Timeline& Timeline::operator=(Timeline&& other) noexcept {
     core_ = std::move(other.core_);
-    if (core_) core_->owner = this;
+    if (core_) core_->listeners.set_timeline(*this);
     return *this;
 }
 
@@ -100,7 +102,8 @@ void Timeline::reset(const Snapshot& snapshot) {
 Status Timeline::set_input(Frame frame, Player player, const TypeKey& type, const void* value, ViewLag lag) {
     if (type != core_->simulation.rules()->input.info.key) detail::fail_input_type(type);
     detail::InputLog& log = core_->inputs;
-    return take_input(*core_, frame, player, [&] { log.set_value(frame, player, log.coder().encode(value), lag); });
+    return take_input(*core_, frame, player,
+                      [&] { log.set_value(frame, player, log.coder().encode(value), lag); });
 }
 
 Status Timeline::set_encoded_input(Frame frame, Player player, ByteView value, ViewLag lag) {
@@ -121,8 +124,9 @@ Status Timeline::join(Frame frame, Player player) {
 
 Status Timeline::join(Frame frame, Player player, const TypeKey& type, const void* data) {
     detail::require_join_data(*core_->simulation.rules(), type);
-    return take_input(*core_, frame, player,
-                      [&] { core_->inputs.join(frame, player, core_->simulation.join_coder().encode(data)); });
+    return take_input(*core_, frame, player, [&] {
+        core_->inputs.join(frame, player, core_->simulation.join_coder().encode(data));
+    });
 }
 
 Status Timeline::join_encoded(Frame frame, Player player, ByteView data) {
@@ -169,7 +173,8 @@ Status Timeline::insert_at(Frame frame, Entity entity, const TypeKey& type, cons
 }
 
 Status Timeline::remove_at(Frame frame, Entity entity, const TypeKey& type) {
-    if (type.resource) detail::fail("a resource always exists and cannot be absent. State its default instead.");
+    if (type.resource)
+        detail::fail("a resource always exists and cannot be absent. State its default instead.");
     return take_fact(*core_, frame, core_->schema().at(type), entity, nullptr);
 }
 
@@ -188,6 +193,19 @@ Status Timeline::insert(Snapshot&& snapshot) {
     if (data.schema != core_->store.shared_schema()) return insert(std::as_const(snapshot));
     if (const Status status = core_->reach_of_fact(data.frame); status != Status::ok) return status;
     return core_->facts.add(data, [&](detail::SnapshotData& spare) { spare = std::move(data); });
+}
+
+Status Timeline::insert_effects(Frame through, std::span<const EmittedEffect> effects) {
+    core_->require_idle();
+    const std::span<const detail::NamedType> types = core_->simulation.rules()->effects.all();
+    for (const EmittedEffect& effect : effects) {
+        const bool valid = effect.type < types.size() && types[effect.type].effect.replicated &&
+                           detail::frame_in_range(effect.frame) && effect.frame <= through &&
+                           core_->simulation.effect_coders()[effect.type].accepts(effect.value.bytes());
+        if (!valid) return Status::malformed;
+    }
+    core_->announce_effects(through, effects);
+    return Status::ok;
 }
 
 void Timeline::listen(TimelineListener& listener) const {

@@ -38,15 +38,17 @@ private:
     TimelineCore* core_;
 };
 
-TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules> rules, TimelineOptions chosen)
-    : owner(&timeline), options(checked(std::move(chosen))), clock{.tick_rate = rules->options.tick_rate},
+TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules> rules,
+                           TimelineOptions chosen)
+    : options(checked(std::move(chosen))), clock{.tick_rate = rules->options.tick_rate},
       simulation(rules, options.role == Role::authority, options.seed, options.config.bytes()),
       store(store_of(simulation.world())),
       history(store, options.window + rules->options.max_view_lag, grave_depth(options, *rules)),
       inputs(simulation, options.window, options.horizon), facts(simulation, history, options),
       edits(simulation, options), outboxes(options.window + 2, {}), corrections(store),
-      checksummer(store.schema()), exemptions_(store, grave_depth(options, *rules)), convergence_(store, history),
-      mismatch_(rollback_.cause), dt_(1.0F / static_cast<float>(clock.tick_rate)),
+      checksummer(store.schema()), listeners(timeline), exemptions_(store, grave_depth(options, *rules)),
+      convergence_(store, history), mismatch_(rollback_.cause),
+      dt_(1.0F / static_cast<float>(clock.tick_rate)),
       // A local, or a look into the past, can tell two runs apart whose states are the same.
       can_stop_early_(options.stop_early && rules->locals.empty() && rules->options.max_view_lag == 0) {
     rollback_.cause.rules = std::move(rules);
@@ -82,7 +84,7 @@ void TimelineCore::run_fresh_frame() {
     unless_whole.release();
 
     exemptions_.serve_revived(frame);
-    listeners.each([&](TimelineListener& listener) { listener.on_simulated(*owner, false); });
+    listeners.tell(&TimelineListener::on_simulated, false);
 }
 
 void TimelineCore::request_rollback(Frame frame) noexcept {
@@ -95,9 +97,14 @@ void TimelineCore::confirm(Frame frame) {
     if (!inputs.stale() && !facts.stale() && !mismatch_ && !broken_off_) announce_confirmed();
 }
 
+void TimelineCore::announce_effects(Frame through, std::span<const EmittedEffect> effects) {
+    const Busy busy(*this);
+    listeners.tell(&TimelineListener::on_authority_effects, through, effects);
+}
+
 void TimelineCore::reset(const SnapshotData& snapshot, const FrameInputs* frame_inputs) {
     const Busy busy(*this);
-    listeners.each([&](TimelineListener& listener) { listener.on_rewinding(*owner); });
+    listeners.tell(&TimelineListener::on_rewinding);
     if (!remembered_) corrections.remember();
 
     const Frame frame = snapshot.frame;
@@ -120,7 +127,7 @@ void TimelineCore::reset(const SnapshotData& snapshot, const FrameInputs* frame_
         simulation.settle(snapshot.coverage.unsent);
     }
     stats.corrections += corrections.compare(frame);
-    listeners.each([&](TimelineListener& listener) { listener.on_reset(*owner); });
+    listeners.tell(&TimelineListener::on_reset);
 }
 
 Status TimelineCore::reach_of_fact(Frame frame) const {
@@ -142,7 +149,7 @@ void TimelineCore::roll_back() {
     rollback_.replayed_frames = 0;
     rolled_back_ = true;
     if (!remembered_) {
-        listeners.each([&](TimelineListener& listener) { listener.on_rewinding(*owner); });
+        listeners.tell(&TimelineListener::on_rewinding);
         corrections.remember();
         exemptions_.remember();
         remembered_ = true;
@@ -159,7 +166,7 @@ void TimelineCore::roll_back() {
     broken_off_ = remembered_ = false;
     exemptions_.put_back(clock.newest);
     stats.corrections += corrections.compare(clock.newest);
-    listeners.each([&](TimelineListener& listener) { listener.on_corrected(*owner, rollback_); });
+    listeners.tell(&TimelineListener::on_corrected, rollback_);
 }
 
 void TimelineCore::restore(Phase first) {
@@ -197,7 +204,7 @@ void TimelineCore::replay(Phase first, std::optional<Frame> may_stop_from) {
         if (rollback_.replayed_frames++ == 0) ++stats.rollbacks;
         ++stats.resimulated_frames;
         apply_facts(frame);
-        listeners.each([&](TimelineListener& listener) { listener.on_simulated(*owner, true); });
+        listeners.tell(&TimelineListener::on_simulated, true);
     }
     history.finish();
 }
@@ -207,9 +214,7 @@ void TimelineCore::run_systems(Frame frame, bool replaying) {
     outbox.clear();
     const FrameContext context{frame,   dt_,      replaying,  &inputs.used(frame), &inputs.used(frame - 1),
                                &outbox, &history, &simulation};
-    const auto tell = [this](std::string_view name) {
-        listeners.each([&](TimelineListener& listener) { listener.on_system(*owner, name); }, true);
-    };
+    const auto tell = [this](std::string_view name) { listeners.tell_of_system(name); };
     const Simulation::AfterSystem after_system(tell);
     simulation.run_frame(context, listeners.follow_systems() ? &after_system : nullptr);
 }
@@ -226,7 +231,7 @@ void TimelineCore::announce_confirmed() {
     if (final_ == clock.confirmed) return;
     const Frame first = std::max(std::exchange(clock.confirmed, final_) + 1, clock.oldest);
     if (first > final_) return;
-    listeners.each([&](TimelineListener& listener) { listener.on_confirmed(*owner, first, final_); });
+    listeners.tell(&TimelineListener::on_confirmed, first, final_);
 }
 
 void TimelineCore::break_off() noexcept {
@@ -238,7 +243,8 @@ void TimelineCore::break_off() noexcept {
 }
 
 void TimelineCore::fail_busy() {
-    fail("a system, hook or listener tried to change the timeline that is running it. Note what it wants, and do ",
+    fail("a system, hook or listener tried to change the timeline that is running it. Note what it wants, "
+         "and do ",
          "that after advance() returns.");
 }
 

@@ -27,6 +27,7 @@ public:
     void run_fresh_frame();
     void request_rollback(Frame frame) noexcept;
     void confirm(Frame frame);
+    void announce_effects(Frame through, std::span<const EmittedEffect> effects);
     void reset(const SnapshotData& snapshot, const FrameInputs* frame_inputs);
 
     /// Misuse if a system, a hook or a listener is running.
@@ -39,11 +40,14 @@ public:
     [[nodiscard]] Status reach_of_fact(Frame frame) const;
     [[nodiscard]] Status reach_of_input(Frame frame) const;
 
-    [[nodiscard]] bool holds(Frame frame) const noexcept { return frame >= clock.oldest && frame <= clock.frame; }
+    [[nodiscard]] bool holds(Frame frame) const noexcept {
+        return frame >= clock.oldest && frame <= clock.frame;
+    }
     [[nodiscard]] const Schema& schema() const noexcept { return store.schema(); }
-    [[nodiscard]] const Rollback* last_rollback() const noexcept { return rolled_back_ ? &rollback_ : nullptr; }
+    [[nodiscard]] const Rollback* last_rollback() const noexcept {
+        return rolled_back_ ? &rollback_ : nullptr;
+    }
 
-    const Timeline* owner;
     const TimelineOptions options;
     GameClock clock;
     TimelineStats stats;
@@ -81,9 +85,9 @@ private:
     bool can_stop_early_;
     Phase next_phase_ = after(0);
     std::optional<Phase> requested_;
-    Frame final_ = -1;          ///< What confirm() has said, which the clock shows once it is reconciled.
-    bool broken_off_ = false;   ///< The next reconcile must resume at next_phase_.
-    bool remembered_ = false;   ///< Corrections and exemptions hold the world before an unfinished rollback.
+    Frame final_ = -1;        ///< What confirm() has said, which the clock shows once it is reconciled.
+    bool broken_off_ = false; ///< The next reconcile must resume at next_phase_.
+    bool remembered_ = false; ///< Corrections and exemptions hold the world before an unfinished rollback.
     bool rolled_back_ = false;
     bool busy_ = false;
 };

@@ -51,13 +51,23 @@ std::span<const Edit> Timeline::edits(Frame frame) const noexcept {
     return core_->edits.of(frame);
 }
 
+void Timeline::append_effects(Frame frame, std::vector<EmittedEffect>& effects) const {
+    const detail::Outbox* outbox = detail::effects_of(*this, frame);
+    if (outbox == nullptr) return;
+    for (const detail::Outbox::Record& emission : outbox->all()) {
+        if (!core_->simulation.rules()->effects.all()[emission.type].effect.replicated) continue;
+        effects.push_back({frame, emission.type, emission.key, Encoded(outbox->value(emission))});
+    }
+}
+
 const void* Timeline::find_at(Frame frame, Entity entity, const TypeKey& type) const {
     return detail::past_value(*core_, frame, entity, type);
 }
 
 std::optional<std::uint64_t> Timeline::checksum(Frame frame, const Coverage& coverage) const {
     if (!core_->holds(frame)) return std::nullopt;
-    return core_->checksummer([&](detail::TypeId type) { return core_->history.view(frame, type); }, coverage);
+    return core_->checksummer([&](detail::TypeId type) { return core_->history.view(frame, type); },
+                              coverage);
 }
 
 std::optional<Snapshot> Timeline::snapshot(Frame frame, const Coverage& coverage) const {
@@ -115,6 +125,10 @@ const std::shared_ptr<const Rules>& rules_of(const Timeline& timeline) noexcept 
 
 const Outbox* effects_of(const Timeline& timeline, Frame frame) noexcept {
     return timeline.core_->holds(frame) ? &timeline.core_->outboxes[frame] : nullptr;
+}
+
+bool overruled(const Timeline& timeline, Frame frame) noexcept {
+    return !timeline.core_->holds(frame) || timeline.core_->history.wrote(facts_of(frame));
 }
 
 ColumnView column_of(const Timeline& timeline, Frame frame, TypeId type) {

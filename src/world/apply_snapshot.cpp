@@ -7,7 +7,8 @@ namespace {
 class Applier {
 public:
     Applier(Store& store, const SnapshotData& snapshot)
-        : store_(&store), snapshot_(&snapshot), exempt_(store.column(store.schema().outside_rollback()).rows()),
+        : store_(&store), snapshot_(&snapshot),
+          exempt_(store.column(store.schema().outside_rollback()).rows()),
           covered_(store.schema(), snapshot.coverage, exempt_->ids()) {}
 
     void bring_to_life(FunctionRef<void(Entity)> make_alive) const {
@@ -52,7 +53,8 @@ private:
             assign_value(column.type().info, column.modify(entity), theirs);
         } else {
             column.add(entity, theirs);
-            add_required(*store_, column.type(), entity, [&](const StateType& type) { return !covered_(type); });
+            add_required(*store_, column.type(), entity,
+                         [&](const StateType& type) { return !covered_(type); });
         }
     }
 

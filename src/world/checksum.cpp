@@ -38,7 +38,8 @@ std::uint64_t Checksummer::operator()(StateSource state, const Coverage& coverag
 }
 
 std::uint64_t Checksummer::hash_values(const StateType& type, const ValueArray& values) {
-    if (!type.hash) return hash_bytes(type.info.codec->canonical_bytes(values.data(), values.size(), fields_));
+    if (!type.hash)
+        return hash_bytes(type.info.codec->canonical_bytes(values.data(), values.size(), fields_));
     own_hashes_.clear();
     for (std::size_t row = 0; row < values.size(); ++row) own_hashes_.push_back(type.hash(values[row]));
     return hash_bytes(std::as_bytes(std::span(own_hashes_)));

@@ -62,10 +62,11 @@ void Column::round(std::vector<Entity>* moved) {
 
 void Column::list_differences(const Journal& journal, std::vector<Entity>& entities) const {
     if (journal.whole) {
-        visit_differences(journal.view(), view(), Sameness::exact, [&](Entity entity, const void*, const void*) {
-            entities.push_back(entity);
-            return true;
-        });
+        visit_differences(journal.view(), view(), Sameness::exact,
+                          [&](Entity entity, const void*, const void*) {
+                              entities.push_back(entity);
+                              return true;
+                          });
         return;
     }
     for (std::size_t i = 0; i < journal.values.size(); ++i) {

@@ -88,8 +88,8 @@ std::string_view short_name(TypeKey key) noexcept {
 void fail_unregistered(TypeKey key, std::string_view kind) {
     if (kind.empty()) kind = key.resource ? "resource" : "component";
     const std::string_view name = short_name(key);
-    fail("\"", name, "\" is not registered. Call game.", kind, "<",
-         name, ">(\"", name, kind == "local" ? "\", make)" : "\")", " before making a Timeline.");
+    fail("\"", name, "\" is not registered. Call game.", kind, "<", name, ">(\"", name,
+         kind == "local" ? "\", make)" : "\")", " before making a Timeline.");
 }
 
 } // namespace timewarp::detail

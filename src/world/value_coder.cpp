@@ -10,7 +10,8 @@ ByteView ValueCoder::encode(const void* value, Precision precision) {
     out.set_precision(precision);
     value_.type().codec->encode(value, out);
     if (!out.ok()) {
-        fail("a \"", name_, "\" cannot be encoded: a container in it is over the limits, or an enum is out of ",
+        fail("a \"", name_,
+             "\" cannot be encoded: a container in it is over the limits, or an enum is out of ",
              "its range. Make it smaller, or correct it.");
     }
     return out.finish();

@@ -17,7 +17,12 @@ public:
 
     /// Valid until the next decode(). Null if the bytes are not exactly one value.
     [[nodiscard]] void* decode(ByteView bytes, Precision precision = Precision::wire,
-                                     Floats floats = Floats::any);
+                               Floats floats = Floats::any);
+
+    /// Whether bytes from outside are exactly one value, with finite numbers. It decodes them.
+    [[nodiscard]] bool accepts(ByteView bytes, Precision precision = Precision::wire) {
+        return decode(bytes, precision, Floats::finite) != nullptr;
+    }
 
     /// Each is valid until the next of these or decode().
     [[nodiscard]] void* default_value();

@@ -60,7 +60,9 @@ public:
 
     /// Reports something to be seen or heard. The type and `key` tell it from others near it in time, so that
     /// it is still one effect however often the frame is replayed. An entity's id() makes a good key.
-    template <class T> void emit(std::uint64_t key, const T& effect) const { emit(key, type_key<T>, &effect); }
+    template <class T> void emit(std::uint64_t key, const T& effect) const {
+        emit(key, type_key<T>, &effect);
+    }
 
     /// This timeline's own T: see Game::local().
     template <class T> [[nodiscard]] T& local() const { return *static_cast<T*>(local(type_key<T>)); }
@@ -74,7 +76,8 @@ public:
     }
 
     /// @name Untyped forms
-    /// For types that were described at run time. A command or join data is valid until the next is asked for.
+    /// For types that were described at run time. A command or join data is valid until the next is asked
+    /// for.
     /// @{
     [[nodiscard]] const void* input(Player player, const TypeKey& type) const {
         return input_in(*context_->inputs, player, type);
@@ -99,7 +102,8 @@ private:
         return context_->inputs->inputs.players[index_of(player)];
     }
 
-    [[nodiscard]] const void* input_in(const detail::UsedInputs& used, Player player, const TypeKey& type) const {
+    [[nodiscard]] const void* input_in(const detail::UsedInputs& used, Player player,
+                                       const TypeKey& type) const {
         if (used.values.type().key != type) detail::fail_input_type(type);
         return used.values[index_of(player)];
     }
@@ -115,7 +119,9 @@ public:
     using Step::Step;
 
     /// Whether the player's input is still this machine's own prediction.
-    [[nodiscard]] bool predicted(Player player) const { return context().inputs->predicted[index_of(player)]; }
+    [[nodiscard]] bool predicted(Player player) const {
+        return context().inputs->predicted[index_of(player)];
+    }
 };
 
 } // namespace timewarp

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <timewarp/base/time.hpp>
+#include <timewarp/rollback/emitted_effect.hpp>
 
+#include <span>
 #include <string_view>
 
 namespace timewarp {
@@ -13,8 +15,8 @@ namespace detail {
 class Listeners;
 }
 
-/// Follows a timeline, from Timeline::listen() until either is destroyed. Each call may read the timeline, and
-/// none may change it. Listeners are called in the order in which they began to listen.
+/// Follows a timeline, from Timeline::listen() until either is destroyed. Each call may read the timeline,
+/// and none may change it. Listeners are called in the order in which they began to listen.
 class TimelineListener {
 public:
     TimelineListener() = default;
@@ -24,6 +26,9 @@ public:
 
     /// Does nothing if it is not listening.
     void stop_listening() noexcept;
+
+    /// The timeline that it listens to, or null.
+    [[nodiscard]] const Timeline* followed() const noexcept;
 
     /// The systems have run and the facts are in: world() is state frame(), with no pending edit.
     virtual void on_simulated(const Timeline& /*timeline*/, bool /*replayed*/) {}
@@ -39,6 +44,10 @@ public:
 
     /// These frames, both included, have become final. Frames that left the window first are not named.
     virtual void on_confirmed(const Timeline& /*timeline*/, Frame /*first*/, Frame /*last*/) {}
+
+    /// What Timeline::insert_effects() was given.
+    virtual void on_authority_effects(const Timeline& /*timeline*/, Frame /*through*/,
+                                      std::span<const EmittedEffect> /*effects*/) {}
 
     /// Whether on_system() is wanted. It is asked once, when listening starts.
     [[nodiscard]] virtual bool follows_systems() const noexcept { return false; }

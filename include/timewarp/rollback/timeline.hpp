@@ -29,14 +29,17 @@ namespace detail {
 /// What the latest run of `frame` emitted, or null if the window does not hold it.
 [[nodiscard]] const Outbox* effects_of(const Timeline& timeline, Frame frame) noexcept;
 
+/// False if the facts of a frame that the window holds changed nothing of what its edits and systems made.
+[[nodiscard]] bool overruled(const Timeline& timeline, Frame frame) noexcept;
+
 /// A column of a state that the window holds. It is valid until the timeline is changed, or is next asked for
 /// that type, a snapshot or a checksum.
 [[nodiscard]] ColumnView column_of(const Timeline& timeline, Frame frame, TypeId type);
 
 } // namespace detail
 
-/// One run of a Game, which can be rewound. Tell it inputs and the authority's facts, in any order and for any
-/// frame in its window; after advance() its world is that of one straight run which knew them all.
+/// One run of a Game, which can be rewound. Tell it inputs and the authority's facts, in any order and for
+/// any frame in its window; after advance() its world is that of one straight run which knew them all.
 ///
 /// Nothing moves until reconcile() or advance(). A call that gives a Status other than `ok` changes nothing:
 /// `too_old` for a frame that is final or has left the window, `too_far` for one beyond the horizon.
@@ -50,7 +53,8 @@ public:
     ~Timeline();
 
     /// @name Moving
-    /// If a system throws, the timeline stands at the last whole frame, and the next call takes up from there.
+    /// If a system throws, the timeline stands at the last whole frame, and the next call takes up from
+    /// there.
     /// @{
 
     /// Restores the earliest frame that a new fact or input contradicts, if any, and replays to the present.
@@ -63,16 +67,17 @@ public:
     /// frames between two draws.
     void catch_up();
 
-    /// Has the next reconcile restore state `frame` and replay all that follows, though nothing contradicts it.
+    /// Has the next reconcile restore state `frame` and replay all that follows, though nothing contradicts
+    /// it.
     [[nodiscard]] Status request_rollback(Frame frame);
 
-    /// Declares that `frame` and all before it will get no more facts or inputs. They are final at once, or, if
-    /// any has yet to be reconciled, after that. A frame past the clock is `too_far`.
+    /// Declares that `frame` and all before it will get no more facts or inputs. They are final at once, or,
+    /// if any has yet to be reconciled, after that. A frame past the clock is `too_far`.
     [[nodiscard]] Status confirm(Frame frame);
 
-    /// Jumps to the snapshot's frame, with its values, and forgets all history, facts, inputs and logged edits.
-    /// What it does not cover stays as it is. `inputs` are those of its frame, to predict later ones from; if
-    /// they are not of this game the answer is `malformed`. What changes is added to corrections().
+    /// Jumps to the snapshot's frame, with its values, and forgets all history, facts, inputs and logged
+    /// edits. What it does not cover stays as it is. `inputs` are those of its frame, to predict later ones
+    /// from; if they are not of this game the answer is `malformed`. What changes is added to corrections().
     [[nodiscard]] Status reset(const Snapshot& snapshot, const FrameInputs& inputs);
     void reset(const Snapshot& snapshot);
 
@@ -81,7 +86,8 @@ public:
     /// For frames after the oldest held. A later input for the same frame and player replaces the earlier.
     /// @{
 
-    template <class T> [[nodiscard]] Status set_input(Frame frame, Player player, const T& value, ViewLag lag = 0) {
+    template <class T>
+    [[nodiscard]] Status set_input(Frame frame, Player player, const T& value, ViewLag lag = 0) {
         return set_input(frame, player, type_key<T>, &value, lag);
     }
 
@@ -101,8 +107,8 @@ public:
         return command(frame, type_key<T>, &value);
     }
 
-    /// Replaces all that was said of one player in a frame, or of the whole frame, with what inputs() gave on a
-    /// timeline of this game. Bytes that it could not have given, and numbers that are not finite, are
+    /// Replaces all that was said of one player in a frame, or of the whole frame, with what inputs() gave on
+    /// a timeline of this game. Bytes that it could not have given, and numbers that are not finite, are
     /// `malformed`.
     [[nodiscard]] Status set_inputs(Frame frame, Player player, const PlayerInput& input);
     [[nodiscard]] Status set_inputs(Frame frame, const FrameInputs& inputs);
@@ -114,7 +120,8 @@ public:
 
     /// @}
     /// @name Facts
-    /// The authority's word on the end of a frame. Of two on the same frame, entity and type, the later stands.
+    /// The authority's word on the end of a frame. Of two on the same frame, entity and type, the later
+    /// stands.
     /// @{
 
     /// The entity was alive and had this value.
@@ -134,9 +141,15 @@ public:
     [[nodiscard]] Status despawn_at(Frame frame, Entity entity);
 
     /// All that the snapshot covers was as it says. It replaces one of the same frame and coverage; more than
-    /// 1,024 others for one frame are `full`. Moving it in saves a copy, and leaves it fit to be filled again.
+    /// 1,024 others for one frame are `full`. Moving it in saves a copy, and leaves it fit to be filled
+    /// again.
     [[nodiscard]] Status insert(const Snapshot& snapshot);
     [[nodiscard]] Status insert(Snapshot&& snapshot);
+
+    /// After the last call's `through` and up to this one, the authority emitted exactly these effects of
+    /// replicated types. Listeners hear of it at once. What append_effects() could not have given is
+    /// `malformed`.
+    [[nodiscard]] Status insert_effects(Frame through, std::span<const EmittedEffect> effects);
 
     /// @}
 
@@ -159,10 +172,16 @@ public:
     [[nodiscard]] const World& world() const noexcept;
 
     /// This timeline's own T: see Game::local().
-    template <class T> [[nodiscard]] const T& local() const { return *static_cast<const T*>(local(type_key<T>)); }
+    template <class T> [[nodiscard]] const T& local() const {
+        return *static_cast<const T*>(local(type_key<T>));
+    }
 
-    template <class T> [[nodiscard]] ComponentHistory<T> history() const { return ComponentHistory<T>(*core_); }
-    template <class T> [[nodiscard]] ServerSnapshot<T> server_snapshot() const { return ServerSnapshot<T>(*core_); }
+    template <class T> [[nodiscard]] ComponentHistory<T> history() const {
+        return ComponentHistory<T>(*core_);
+    }
+    template <class T> [[nodiscard]] ServerSnapshot<T> server_snapshot() const {
+        return ServerSnapshot<T>(*core_);
+    }
 
     /// What the last reconcile() or advance(), and each catch_up() and reset() since, changed in the present.
     /// Misuse unless T is registered with `log_corrections`.
@@ -179,20 +198,26 @@ public:
     /// Nothing if the entity is alive, never was, or is beyond the reach of any rollback or revival.
     [[nodiscard]] std::optional<DespawnMarker> despawn_marker(Entity entity) const;
 
-    /// What the latest run of `frame` was given, predictions included, or null if the window does not hold it.
+    /// What the latest run of `frame` was given, predictions included, or null if the window does not hold
+    /// it.
     [[nodiscard]] const FrameInputs* inputs(Frame frame) const noexcept;
 
     /// Whether the player's input for `frame` has yet to be given or guessed.
     [[nodiscard]] bool input_missing(Frame frame, Player player) const noexcept;
 
-    /// The edits with which `frame` starts, if the window holds it. Those of frame() + 1 are the pending ones.
+    /// The edits with which `frame` starts, if the window holds it. Those of frame() + 1 are the pending
+    /// ones.
     [[nodiscard]] std::span<const Edit> edits(Frame frame) const noexcept;
+
+    /// Adds the effects of replicated types that the latest run of `frame` emitted, if the window holds it.
+    void append_effects(Frame frame, std::vector<EmittedEffect>& effects) const;
 
     /// Of the covered part of a state. Nothing if the window does not hold it.
     [[nodiscard]] std::optional<std::uint64_t> checksum(Frame frame, const Coverage& coverage = {}) const;
     [[nodiscard]] std::optional<Snapshot> snapshot(Frame frame, const Coverage& coverage = {}) const;
 
-    /// Like snapshot(), into the memory of one that this game's timeline made. False, and no change, for nothing.
+    /// Like snapshot(), into the memory of one that this game's timeline made. False, and no change, for
+    /// nothing.
     [[nodiscard]] bool snapshot_into(Snapshot& snapshot, Frame frame, const Coverage& coverage = {}) const;
 
     /// A snapshot that holds no entity and the default of each resource, to be filled or decoded into.
@@ -217,6 +242,7 @@ public:
 private:
     friend const std::shared_ptr<const detail::Rules>& detail::rules_of(const Timeline& timeline) noexcept;
     friend const detail::Outbox* detail::effects_of(const Timeline& timeline, Frame frame) noexcept;
+    friend bool detail::overruled(const Timeline& timeline, Frame frame) noexcept;
     friend detail::ColumnView detail::column_of(const Timeline& timeline, Frame frame, detail::TypeId type);
 
     std::unique_ptr<detail::TimelineCore> core_;

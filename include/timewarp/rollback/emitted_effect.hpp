@@ -1,0 +1,20 @@
+#pragma once
+
+#include <timewarp/base/time.hpp>
+#include <timewarp/codec/encoded.hpp>
+
+#include <cstdint>
+
+namespace timewarp {
+
+/// One call of Step::emit(), as plain data that can be sent.
+struct EmittedEffect {
+    Frame frame = 0;
+    std::uint16_t type = 0; ///< The type's place among the game's effects, by name.
+    std::uint64_t key = 0;
+    Encoded value{};
+
+    friend bool operator==(const EmittedEffect&, const EmittedEffect&) = default;
+};
+
+} // namespace timewarp
