@@ -17,7 +17,7 @@ using WallClock = std::function<UnixTime()>;
 
 /// How a server judges tokens.
 struct SecureServerOptions {
-    HostOptions host{};
+    HostOptions host = HostOptions(); // With braces, g++ 12 gives callers a false warning.
     /// Required. Called at most once an update.
     WallClock wall_clock{};
     /// A token must name one of these. The default is the transport's own address; if that is not one that
@@ -31,7 +31,7 @@ struct SecureServerOptions {
 
 /// How a client uses its token, which overrules the `protocol_id` and `timeout` in `host`.
 struct SecureClientOptions {
-    HostOptions host{};
+    HostOptions host = HostOptions();
     /// Optional. With it, a server's silence about an expired token is reported as token_expired.
     WallClock wall_clock{};
     /// Where to send in place of the token's addresses: a relay, or an address that is not IP.
