@@ -15,6 +15,7 @@ std::string labelled(std::string label, auto number) {
 }
 
 std::string value_text(const Number& number) {
+    if (!number.word.empty()) return std::string(number.word);
     return with_kind(number.kind, [&]<class T>(T) -> std::string {
         if constexpr (std::is_same_v<T, bool>) {
             return number.rounded != 0 ? "true" : "false";

@@ -2,6 +2,7 @@
 
 #include <timewarp/codec/detail/visitors.hpp>
 
+#include <string_view>
 #include <typeinfo>
 
 namespace timewarp::detail {
@@ -15,6 +16,7 @@ struct Number {
     std::size_t size;      ///< In memory.
     const Scale* scale = nullptr;
     const RotationScale* rotation = nullptr; ///< Set for each component of a quantised rotation.
+    std::string_view word{};                 ///< An enumerator's name, if Inspector::name_enum() gave one.
 
     [[nodiscard]] bool on_grid() const noexcept { return scale != nullptr || rotation != nullptr; }
     [[nodiscard]] bool wire_only() const noexcept {
@@ -49,6 +51,12 @@ public:
     /// Names the next number or group.
     void name(const char* name) noexcept { name_ = name; }
 
+    /// Names the values of one enum from here on, in place of the enum that was named before.
+    void name_enum(const std::type_info& type, std::string_view (*name_of)(std::uint64_t bits)) noexcept {
+        named_enum_ = &type;
+        name_of_ = name_of;
+    }
+
     template <class T> void number(const T& value) { on_number(erased(value, value)); }
     template <class T> void number(const T& value, const Scale& scale) {
         Number number = erased(value, scale.round(value));
@@ -81,10 +89,15 @@ protected:
     }
 
 private:
-    template <class T> static Number erased(const T& value, T rounded) noexcept {
-        return {kind_of<T>(), to_bits(value), to_bits(rounded), &value, sizeof value};
+    template <class T> Number erased(const T& value, T rounded) const noexcept {
+        Number number{kind_of<T>(), to_bits(value), to_bits(rounded), &value, sizeof value};
+        if constexpr (std::is_enum_v<T>) {
+            if (named_enum_ != nullptr && *named_enum_ == typeid(T)) number.word = name_of_(number.rounded);
+        }
+        return number;
     }
-    template <class T> void component(const char* axis, const T& value, double rounded, const RotationScale& scale) {
+    template <class T>
+    void component(const char* axis, const T& value, double rounded, const RotationScale& scale) {
         Number number = erased(value, static_cast<T>(rounded));
         number.rotation = &scale;
         name(axis);
@@ -92,6 +105,8 @@ private:
     }
 
     const char* name_ = nullptr;
+    const std::type_info* named_enum_ = nullptr;
+    std::string_view (*name_of_)(std::uint64_t bits) = nullptr;
 };
 
 } // namespace timewarp::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "state/graph.hpp"
+
+#include <timewarp/world/detail/value_array.hpp>
+
+namespace timewarp::detail {
+
+/// Runs the machines of one timeline. It keeps memory from pass to pass, and nothing else.
+class StatePass {
+public:
+    explicit StatePass(std::shared_ptr<const StateGraph> graph);
+
+    void run(World& world, const Step& step);
+
+private:
+    /// A transition that the running pass has found.
+    struct Found {
+        Entity machine;
+        Change change;
+        bool exits;
+        bool enters;
+        std::size_t record; ///< Its place in Work::records.
+    };
+
+    /// What the running pass has to do for one state.
+    struct Work {
+        const StateNode* node;
+        ValueArray records; ///< As they were after each transition, whatever observers do to the world.
+        std::vector<Found>
+            found{}; ///< The global machine's, then by ascending id. A removal precedes the rest.
+        std::vector<Entity> woken{}; ///< Machines of which a dependency has changed.
+        bool all_woken = false;
+    };
+
+    void update(World& world, Frame frame, Work& work);
+    void collect_departures(World& world, Work& work);
+    void list_due(const World& world, Work& work);
+    void update_machine(World& world, Frame frame, Work& work, Entity machine, bool woken);
+    void note(Work& work, Found found, const void* record);
+
+    static void deliver_exits(World& world, const Step& step, const Work& work);
+    static void despawn_scoped(World& world, const Work& work);
+    static void deliver_entries(World& world, const Step& step, const Work& work);
+
+    std::shared_ptr<const StateGraph> graph_;
+    std::vector<Work> work_;
+    std::vector<Entity> due_;
+};
+
+} // namespace timewarp::detail
