@@ -10,5 +10,6 @@
 #include <timewarp/math/fixed.hpp>
 #include <timewarp/math/float_check.hpp>
 #include <timewarp/math/trigonometry.hpp>
+#include <timewarp/present/presenter.hpp>
 #include <timewarp/rollback/timeline.hpp>
 #include <timewarp/verify/desync.hpp>

@@ -27,24 +27,23 @@ public:
     }
 
     void follow(const Timeline& timeline) {
-        if (listening() && world_ == &timeline.world()) return;
+        if (followed() == &timeline) return;
         timeline.listen(*this);
-        world_ = &timeline.world();
-        shown = nullptr;
+        shown = false;
         replayed_.reset();
         view.restart();
         ledger.restart(timeline);
         for (detail::Track& track : tracks) {
             track.restart();
-            track.line_up(*world_);
+            track.line_up(timeline.world());
         }
     }
 
     void update(const Timeline& timeline, Time now, double fraction) {
         follow(timeline);
-        const bool afresh = shown == nullptr;
+        const bool afresh = !shown;
         const detail::DisplayMoment moment = move_display(timeline.clock(), now, fraction);
-        shown = &timeline;
+        shown = true;
 
         view.update(timeline, moment.elapsed_frames);
         for (detail::Track& track : tracks) track.draw(timeline, view, moment);
@@ -65,7 +64,7 @@ public:
     detail::EffectLedger ledger;
     std::deque<detail::Track> tracks; ///< Handles point into it.
     std::vector<detail::Presence> presences;
-    const Timeline* shown = nullptr; ///< By the last update, unless another has been followed since.
+    bool shown = false; ///< Whether there has been an update of the timeline that is followed.
     double display_time = 0;
 
 private:
@@ -77,7 +76,7 @@ private:
     [[nodiscard]] detail::DisplayMoment move_display(const GameClock& clock, Time now, double fraction) {
         detail::DisplayMoment moment{.fraction = fraction};
         const double time = static_cast<double>(clock.frame - 1) + fraction;
-        if (shown != nullptr) {
+        if (shown) {
             moment.elapsed = std::max(now - now_, Duration::zero());
             moment.elapsed_frames = std::chrono::duration<double>(moment.elapsed).count() * clock.tick_rate;
             moment.snapped = was_reset_ || time - display_time > 2 * moment.elapsed_frames + snap_frames;
@@ -120,7 +119,6 @@ private:
         ledger.stated(through, effects);
     }
 
-    const World* world_ = nullptr; ///< Tells timelines apart: it stays in place when its own is moved.
     Time now_{};
     bool was_reset_ = false;
     std::optional<Frames> replayed_; ///< By the rollback that is under way.
@@ -187,8 +185,8 @@ void Presenter::each_effect(const TypeKey& type,
 }
 
 const void* Presenter::find(Entity entity, const TypeKey& type) const {
-    if (impl_->shown == nullptr || !impl_->listening()) return nullptr;
-    const Timeline& timeline = *impl_->shown;
+    if (!impl_->shown || impl_->followed() == nullptr) return nullptr;
+    const Timeline& timeline = *impl_->followed();
     return impl_->view.holds(entity) ? impl_->view.find(timeline, entity, type)
                                      : timeline.world().find(entity, type);
 }

@@ -117,7 +117,7 @@ public:
     }
 
     /// The entity's component in the state that it is drawn from, or null. Ask, and use the answer, before
-    /// the timeline next changes or moves.
+    /// the timeline next changes.
     template <class T> [[nodiscard]] const T* find(Entity entity) const {
         return static_cast<const T*>(find(entity, type_key<T>));
     }
