@@ -2,7 +2,7 @@
 
 #include "pitch/control/controller.hpp"
 
-#include <timewarp/net/result.hpp>
+#include <timewarp/base/result.hpp>
 
 #include <string>
 #include <string_view>

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pitch/cli/command_line.hpp"
+
+namespace pitch {
+
+void add_server_command(CommandLine& line);
+void add_client_command(CommandLine& line);
+void add_match_command(CommandLine& line);
+void add_key_commands(CommandLine& line);
+
+} // namespace pitch

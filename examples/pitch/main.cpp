@@ -1,0 +1,10 @@
+#include "pitch/commands/commands.hpp"
+
+int main(int argc, char** argv) {
+    pitch::CommandLine line("pitch", "Top-down football, to show what timewarp does.");
+    pitch::add_server_command(line);
+    pitch::add_client_command(line);
+    pitch::add_match_command(line);
+    pitch::add_key_commands(line);
+    return line.run(argc, argv);
+}
