@@ -24,6 +24,7 @@ TEST_CASE("a pad file reads the same however it was saved") {
         "Final, second half\n\nx,y,kick,dash,throw,,\n,,,,\n-127,5,1,0,0,,\n# half time\n\n0,127,0,1,1\n\n",
         "\"x\", \"y\", \"kick\", \"dash\", \"throw\"\n\xe2\x88\x92"
         "127 , +5.0, TRUE, false, \"0\"\n0,127,0,1,1\n",
+        "# x,y,kick,dash,throw\n-1.27e+02,5.00e+00,1,0,0\n0,127,0,1,1\n",
         "note,throw,dash,kick,y,x\n\"left, hard\",0,0,1,5,-127\n,1,1,0,127,0\n",
         "   x    y  kick  dash  throw\n-127    5     1     0      0\n   0  127     0     1      1\n",
         "x,y,kick,dash,throw\n-127,5,1,0,0\nx,y,kick,dash,throw\n0,127,0,1,1\n",
@@ -49,6 +50,8 @@ TEST_CASE("a malformed pad file is refused with its line and cause") {
           "line 4: x is \"128\", but must be a whole number from -127 to 127");
     CHECK(error(header + "0,0.5,0,0,0\n") ==
           "line 2: y is \"0.5\", but must be a whole number from -127 to 127");
+    CHECK(error(header + "#N/A,0,0,0,0\n").starts_with("line 2: x is \"#n/a\""));
+    CHECK(error(header + "nan,0,0,0,0\n").starts_with("line 2: x is \"nan\""));
     CHECK(error(header + "0,0,2,0,0\n") == "line 2: kick is \"2\", but must be 0 or 1");
     CHECK(error(header + "0,0,0,0\n") == "line 2: throw is empty, but must be 0 or 1");
     CHECK(error(header + "0,0,0,0,0,1\n") == "line 2: the row has 6 columns, but the header has 5");

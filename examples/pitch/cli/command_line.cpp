@@ -103,14 +103,13 @@ Flag Flags::choice(const std::string& name, std::string& value, const std::vecto
 
 CommandLine::CommandLine(const std::string& program, const std::string& summary)
     : app_(std::make_unique<CLI::App>(summary, program)) {
-    // Unknown words are reported by dispatch(), ahead of what their being misspelt leaves missing.
     app_->require_subcommand(0, 1);
 }
 
 CommandLine::~CommandLine() = default;
 
 Flags CommandLine::add(const std::string& name, const std::string& summary, std::function<void()> run) {
-    CLI::App* const command = app_->add_subcommand(name, summary);
+    CLI::App* const command = name.empty() ? app_.get() : app_->add_subcommand(name, summary);
     commands_.emplace_back(command, std::move(run));
     return Flags(*command);
 }
@@ -138,6 +137,7 @@ void CommandLine::dispatch(int count, const char* const* words) {
     } catch (const CLI::Success&) {
         throw;
     } catch (const CLI::ParseError& error) {
+        // An unknown word is named first, since it may be why something else is missing.
         const std::vector<std::string> unknown = app_->remaining(true);
         if (unknown.empty()) throw UsageError(error.what());
         const bool chosen = !app_->get_subcommands().empty();

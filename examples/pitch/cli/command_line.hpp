@@ -63,6 +63,12 @@ public:
         declare(flags, *arguments);
     }
 
+    /// The same for a program that is one command, and so needs no name for it.
+    template <class Arguments>
+    void add_only(void (*declare)(Flags&, Arguments&), void (*run)(const Arguments&)) {
+        add("", "", declare, run);
+    }
+
     /// Runs the chosen command, prints any error as one line, and returns the exit status.
     [[nodiscard]] int run(int count, const char* const* words);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <charconv>
+#include <cstdlib>
 #include <fstream>
 #include <optional>
 #include <system_error>
@@ -75,6 +75,7 @@ Cells split(std::string_view line, char separator) {
 
 /// Nothing if the line is not meant as a header, and may be a title.
 std::optional<tw::Result<Layout>> read_header(std::string_view line) {
+    if (line.starts_with('#')) line.remove_prefix(1);
     for (const char separator : {',', ';', '\t', '|', ' '}) {
         const Cells cells = split(line, separator);
         const auto count = [&](std::string_view name) { return std::ranges::count(cells, name); };
@@ -94,20 +95,17 @@ std::optional<tw::Result<Layout>> read_header(std::string_view line) {
     return std::nullopt;
 }
 
-/// Takes "+3", "3.0" and "3,00" for 3.
-std::optional<int> whole_number(std::string_view cell) {
-    if (cell.starts_with('+') && !cell.starts_with("+-")) cell.remove_prefix(1);
-    int value = 0;
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-    const std::string_view rest = cell.substr(end - cell.data());
-    // "1,000" may be a thousand.
-    const bool no_fraction = rest.find_first_of(".,") == 0 && rest != ",000" &&
-                             rest.find_first_not_of('0', 1) == std::string_view::npos;
-    if (error != std::errc{} || !(rest.empty() || no_fraction)) return std::nullopt;
-    return value;
+/// Takes "+3", "3.0", "3,0" and "3e+00" for 3.
+std::optional<int> whole_number(std::string cell) {
+    if (cell.ends_with(",000")) return std::nullopt; // It may be a thousand.
+    std::ranges::replace(cell, ',', '.');
+    char* end = nullptr;
+    const double value = std::strtod(cell.c_str(), &end);
+    const bool whole = !cell.empty() && *end == '\0' && std::abs(value) < 1e9 && value == std::trunc(value);
+    return whole ? std::optional(static_cast<int>(value)) : std::nullopt;
 }
 
-std::optional<int> read_cell(std::string_view cell, bool stick) {
+std::optional<int> read_cell(const std::string& cell, bool stick) {
     if (!stick && (cell == "true" || cell == "yes")) return 1;
     if (!stick && (cell == "false" || cell == "no")) return 0;
     const std::optional<int> value = whole_number(cell);
@@ -143,6 +141,12 @@ tw::Result<Pad> read_row(Cells cells, const Layout& layout) {
                values[3] == 1, values[4] == 1};
 }
 
+/// A row that starts with a spreadsheet's #N/A is not a comment, and must not be passed over.
+bool is_comment(std::string_view line, const Layout& layout) {
+    return line.starts_with("# ") ||
+           (line.starts_with('#') && split(line, layout.separator).size() < column_names.size());
+}
+
 bool is_row_of_numbers(std::string_view line) {
     const Cells cells = split(line, ',');
     return cells.size() >= column_names.size() &&
@@ -176,8 +180,8 @@ tw::Result<std::vector<Pad>> parse_pads(std::string_view text) {
         const std::string_view line = rest.substr(0, rest.find('\n'));
         rest.remove_prefix(std::min(rest.size(), line.size() + 1));
         ++number;
-        const std::size_t start = line.find_first_not_of(" \t,;|\"");
-        if (start == std::string_view::npos || line[start] == '#') continue;
+        if (line.find_first_not_of(" \t,;|\"") == std::string_view::npos) continue;
+        if (layout && is_comment(line, *layout)) continue;
 
         const auto row = layout ? read_row(split(line, layout->separator), *layout) : tw::Failure{};
         if (row) {

@@ -21,10 +21,11 @@ VirtualClient::VirtualClient(tw::ClientId client_id, tw::Transport& socket,
       client(options.game ? *options.game : game, *host, std::move(session_options), options.controller) {}
 
 VirtualMatch::VirtualMatch(VirtualMatchOptions options)
-    : options_(std::move(options)), game_(make_game(options_.settings.rules)),
+    : options_(std::move(options)),
+      game_(options_.game ? *options_.game : make_game(options_.settings.rules)),
       network_(options_.settings.seed), socket_(network_.add_endpoint()),
       host_(tw::make_open_server(socket_, host_options(options_.settings))),
-      recent_checksums_(seconds_of_checksums * options_.settings.rules.tick_rate),
+      recent_checksums_(seconds_of_checksums * game_.options().tick_rate),
       checksums_([this](tw::Frame frame, std::uint64_t checksum) { keep_checksum(frame, checksum); }),
       server_(game_, *host_, make_server_options()) {
     server_.add_bots(options_.bots, options_.settings.seed);

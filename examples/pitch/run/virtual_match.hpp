@@ -22,6 +22,8 @@ struct VirtualMatchOptions {
     std::function<void(tw::ServerOptions&)> configure{};
     /// With `compare`, told of each of the server's states.
     ChecksumSink on_checksum{};
+    /// Rules in place of those that `settings` make.
+    std::optional<tw::Game> game{};
 };
 
 struct VirtualClientOptions {
