@@ -3,13 +3,13 @@
 namespace scene {
 namespace {
 
-// [lag compensation]
+// [lag-compensation]
 void aim(tw::World& world, const tw::Step& step, tw::Player shooter) {
     if (const auto seen = step.as_seen_by<Body>(shooter, rival)) {
         world.modify<Body>(hero).aimed_at = std::lerp(seen->from.x, seen->to.x, double{seen->fraction});
     }
 }
-// [/lag compensation]
+// [/lag-compensation]
 
 void obey(tw::World& world, const tw::Step& step, tw::Player player) {
     const tw::Entity self = tw::Entity::from_id(player);
@@ -34,11 +34,11 @@ tw::Game make_game() {
     game.component<Position>("Position");
     game.component<Pose>("Pose");
     game.component<Shield>("Shield");
-    // [effect options]
+    // [effect-options]
     game.effect<Shot>("Shot");
     game.effect<Goal>("Goal", {.replicated = true});
     game.effect<Horn>("Horn", {.wait_for_confirmation = true});
-    // [/effect options]
+    // [/effect-options]
     game.setup([](tw::World& world) {
         world.spawn_as(hero, Body{}, Position{}, Pose{});
         world.spawn_as(rival, Body{});

@@ -54,6 +54,16 @@ void Canvas::outline(std::span<const Vec2> corners, Colour colour, float width, 
     list_->PathStroke(colour, closed ? ImDrawFlags_Closed : ImDrawFlags_None, width * scale_);
 }
 
+void Canvas::inset(Vec2 centre, Vec2 half_size, Vec2 focus, float zoom,
+                   const std::function<void(const Canvas&)>& draw) const {
+    Canvas inner = *this;
+    inner.origin_ = pixel(centre - focus * zoom);
+    inner.scale_ = scale_ * zoom;
+    list_->PushClipRect(pixel(centre - half_size), pixel(centre + half_size));
+    draw(inner);
+    list_->PopClipRect();
+}
+
 void Canvas::text(Vec2 centre, float height, Colour colour, std::string_view words) const {
     const float pixels = height * scale_;
     const ImFont* font = pixels > 1.4F * fonts_.label->FontSize ? fonts_.title : fonts_.label;

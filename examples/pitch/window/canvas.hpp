@@ -3,6 +3,7 @@
 #include "pitch/rules/field.hpp"
 #include "pitch/window/display.hpp"
 
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -50,6 +51,11 @@ public:
     void outline(std::span<const Vec2> corners, Colour colour, float width, bool closed = true) const;
     /// Centred.
     void text(Vec2 centre, float height, Colour colour, std::string_view words) const;
+
+    /// Calls draw(canvas) with a canvas that is cut off at this box, and in whose middle is `focus`, enlarged
+    /// by `zoom`.
+    void inset(Vec2 centre, Vec2 half_size, Vec2 focus, float zoom,
+               const std::function<void(const Canvas&)>& draw) const;
 
 private:
     [[nodiscard]] ImVec2 pixel(Vec2 place) const {

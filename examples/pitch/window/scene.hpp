@@ -32,6 +32,9 @@ public:
     /// The effects of the last update.
     [[nodiscard]] std::span<const Cue> cues() const noexcept { return cues_; }
 
+    /// Where an entity is drawn.
+    [[nodiscard]] std::optional<Vec2> position(tw::Entity entity) const { return positions_.at(entity); }
+
     /// With the timeline of the last update.
     void draw(const Canvas& canvas, const tw::Timeline& timeline) const;
 
