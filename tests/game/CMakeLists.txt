@@ -1,0 +1,2 @@
+find_package(Threads REQUIRED)
+timewarp_add_tests(game SOURCES game_test.cpp locals_test.cpp LIBRARIES Threads::Threads)

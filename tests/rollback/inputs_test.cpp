@@ -1,0 +1,198 @@
+#include "support/check.hpp"
+
+#include <timewarp/timewarp.hpp>
+
+#include <cmath>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tw = timewarp;
+
+namespace {
+
+struct Pad {
+    float x = 0;
+    bool jump = false;
+    template <class Archive> void serialize(Archive& archive) { archive(CEREAL_NVP(x), CEREAL_NVP(jump)); }
+};
+
+struct Name {
+    std::string text;
+    template <class Archive> void serialize(Archive& archive) { archive(text); }
+};
+
+/// A timeline that remembers what its systems saw of player 0 in the latest run of each frame.
+struct Watched {
+    struct Sight {
+        float x;
+        bool predicted;
+        bool guessed;
+        std::string words;
+    };
+
+    explicit Watched(tw::InputOptions<Pad> options = {})
+        : timeline(game(std::move(options)), {.window = 10}) {}
+
+    tw::Game game(tw::InputOptions<Pad> options) {
+        tw::Game rules;
+        rules.input<Pad>(std::move(options));
+        rules.join_data<Name>();
+        rules.command<Name>("Say");
+        rules.watch("look", [this](const tw::World&, const tw::WatchStep& step) {
+            std::string words = step.joined(0) ? step.join_data<Name>(0).text + " joins " : "";
+            if (step.left(0)) words += "leaves ";
+            step.each_command<Name>([&](const Name& said) { words += said.text; });
+            seen[step.frame()] = {step.input<Pad>(0).x, step.predicted(0), step.guessed(0), words};
+        });
+        return rules;
+    }
+
+    void run_to(tw::Frame frame) {
+        while (timeline.frame() < frame) timeline.advance();
+    }
+
+    [[nodiscard]] std::vector<float> sticks() const {
+        std::vector<float> xs;
+        xs.reserve(seen.size());
+        for (const auto& [frame, sight] : seen) xs.push_back(sight.x);
+        return xs;
+    }
+
+    std::map<tw::Frame, Sight> seen;
+    tw::Timeline timeline;
+};
+
+const tw::InputOptions<Pad> fading{.predict =
+                                       tw::fade_to_neutral({.hold_frames = 1, .fade_frames = 4}, &Pad::x)};
+
+} // namespace
+
+TEST_CASE("a missing input repeats the latest before it and is the default with none or after a leave") {
+    Watched run;
+    REQUIRE_OK(run.timeline.set_input(2, 0, Pad{5}));
+    REQUIRE_OK(run.timeline.set_input(4, 0, Pad{7}));
+    REQUIRE_OK(run.timeline.leave(6, 0));
+    run.run_to(7);
+    CHECK(run.sticks() == std::vector<float>{0, 5, 5, 7, 7, 0, 0});
+    CHECK_FALSE(run.seen[2].predicted);
+    CHECK(run.seen[3].predicted);
+    CHECK(run.seen[6].words == "leaves ");
+}
+
+TEST_CASE("an input is still repeated after it has left the window") {
+    Watched run;
+    REQUIRE_OK(run.timeline.set_input(1, 0, Pad{5}));
+    run.run_to(100);
+    CHECK(run.seen[100].x == 5);
+}
+
+TEST_CASE("fade to neutral holds and then glides to the default") {
+    Watched run(fading);
+    REQUIRE_OK(run.timeline.set_input(1, 0, Pad{8}));
+    run.run_to(7);
+    CHECK(run.sticks() == std::vector<float>{8, 8, 6, 4, 2, 0, 0});
+}
+
+TEST_CASE("an input that was predicted right causes no rollback") {
+    Watched run;
+    REQUIRE_OK(run.timeline.set_input(1, 0, Pad{5}));
+    run.run_to(6);
+    REQUIRE_OK(run.timeline.set_input(3, 0, Pad{5}));
+    REQUIRE_OK(run.timeline.set_input(3, 1, Pad{}));
+    run.run_to(7);
+    CHECK(run.timeline.last_rollback() == nullptr);
+    CHECK_FALSE(run.timeline.input_missing(3, 0));
+    CHECK(run.timeline.input_missing(4, 0));
+}
+
+TEST_CASE("an input contradicts the first frame in which what systems see changes") {
+    Watched run(fading);
+    REQUIRE_OK(run.timeline.set_input(1, 0, Pad{8}));
+    run.run_to(6);
+    REQUIRE_OK(run.timeline.set_input(2, 0, Pad{8}));
+    run.timeline.reconcile();
+    CHECK(run.timeline.last_rollback()->cause.frame == 3);
+    CHECK(run.timeline.last_rollback()->cause.player == 0);
+    CHECK(run.sticks() == std::vector<float>{8, 8, 8, 6, 4, 2});
+}
+
+TEST_CASE("an input for the oldest state or an unknown player is refused") {
+    Watched run;
+    run.run_to(20);
+    CHECK(run.timeline.set_input(10, 0, Pad{1}) == tw::Status::too_old);
+    CHECK(run.timeline.set_input(11, 0, Pad{1}) == tw::Status::ok);
+    CHECK(run.timeline.set_input(11, 2, Pad{1}) == tw::Status::no_such_player);
+    CHECK(run.timeline.set_input(11, -1, Pad{1}) == tw::Status::no_such_player);
+    CHECK_MISUSE(run.timeline.set_input(11, 0, Name{}), "Call game.input<Name>()");
+}
+
+TEST_CASE("late joins and commands reach the systems in their own frames") {
+    Watched run;
+    run.run_to(6);
+    REQUIRE_OK(run.timeline.command(4, Name{"one "}));
+    REQUIRE_OK(run.timeline.command(4, Name{"two"}));
+    REQUIRE_OK(run.timeline.join(2, 0, Name{"Red"}));
+    run.timeline.reconcile();
+    CHECK(run.seen[2].words == "Red joins ");
+    CHECK(run.seen[3].words.empty());
+    CHECK(run.seen[4].words == "one two");
+}
+
+TEST_CASE("a frame takes 256 commands and no more") {
+    Watched run;
+    for (std::size_t i = 0; i < tw::max_commands_per_frame; ++i)
+        REQUIRE_OK(run.timeline.command(1, Name{"x"}));
+    CHECK(run.timeline.command(1, Name{"x"}) == tw::Status::full);
+    run.run_to(1);
+    CHECK(run.seen[1].words.size() == 256);
+}
+
+TEST_CASE("the authority's guesses show as guesses and predict alike on a timeline that is told them") {
+    Watched server(fading);
+    Watched client(fading);
+    REQUIRE_OK(server.timeline.set_input(1, 0, Pad{8}));
+    for (const tw::Frame frame : {1, 2, 3}) REQUIRE_OK(server.timeline.guess_input(frame, 0));
+    server.run_to(5);
+    CHECK_FALSE(server.seen[1].guessed);
+    CHECK(server.seen[3].guessed);
+
+    for (const tw::Frame frame : {1, 2, 3})
+        REQUIRE_OK(client.timeline.set_inputs(frame, *server.timeline.inputs(frame)));
+    client.run_to(5);
+    CHECK(client.seen[3].guessed);
+    CHECK(client.sticks() == server.sticks());
+    CHECK(*client.timeline.inputs(5) == *server.timeline.inputs(5));
+}
+
+TEST_CASE("a reset predicts from the inputs of its frame") {
+    Watched server;
+    Watched client;
+    REQUIRE_OK(server.timeline.set_input(1, 0, Pad{3}));
+    server.run_to(40);
+    CHECK(client.timeline.reset(*server.timeline.snapshot(40), {}) == tw::Status::malformed);
+    REQUIRE_OK(client.timeline.reset(*server.timeline.snapshot(40), *server.timeline.inputs(40)));
+    client.run_to(42);
+    CHECK(client.sticks() == std::vector<float>{3, 3});
+}
+
+TEST_CASE("inputs that no timeline of the game could have made are refused whole") {
+    Watched run;
+    const tw::FrameInputs good{{{.value = tw::encode(Pad{1})}, {}}};
+    tw::FrameInputs bad = good;
+    SUBCASE("too few players") {
+        bad.players.pop_back();
+    }
+    SUBCASE("a value of another type") {
+        bad.players[1].value = tw::encode(std::uint8_t{1});
+    }
+    SUBCASE("a number that is not finite") {
+        bad.players[1].value = tw::encode(Pad{NAN});
+    }
+    SUBCASE("an unknown command") {
+        bad.commands.push_back({1, tw::encode(Name{})});
+    }
+    CHECK(run.timeline.set_inputs(1, bad) == tw::Status::malformed);
+    CHECK(run.timeline.input_missing(1, 0));
+    CHECK(run.timeline.set_inputs(1, good) == tw::Status::ok);
+}

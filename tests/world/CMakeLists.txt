@@ -1,0 +1,1 @@
+timewarp_add_tests(world SOURCES world_test.cpp)
