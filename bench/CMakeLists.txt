@@ -1,0 +1,30 @@
+add_executable(timewarp-bench
+  ${PROJECT_SOURCE_DIR}/tests/support/allocations.cpp
+  codec.cpp
+  harness/report.cpp
+  harness/trial.cpp
+  main.cpp
+  rollback/arrays.cpp
+  rollback/benchmarks.cpp
+  rollback/timeline_game.cpp
+  rollback/work.cpp
+  snapshots.cpp
+)
+target_include_directories(timewarp-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
+target_include_directories(timewarp-bench SYSTEM PRIVATE ${TIMEWARP_XXHASH_INCLUDE_DIR})
+target_link_libraries(timewarp-bench PRIVATE timewarp::timewarp Boost::headers)
+timewarp_warnings(timewarp-bench)
+
+find_package(EnTT 3.13 CONFIG QUIET)
+if(EnTT_FOUND)
+  target_sources(timewarp-bench PRIVATE rollback/entt.cpp)
+  target_compile_definitions(timewarp-bench PRIVATE TIMEWARP_BENCH_ENTT)
+  target_link_libraries(timewarp-bench PRIVATE EnTT::EnTT)
+else()
+  message(STATUS "EnTT was not found, so timewarp-bench will not compare with it")
+endif()
+
+if(TIMEWARP_BUILD_TESTS)
+  add_test(NAME "bench: all contenders reach the same state" COMMAND timewarp-bench --quick)
+  set_tests_properties("bench: all contenders reach the same state" PROPERTIES LABELS bench TIMEOUT 300)
+endif()

@@ -1,0 +1,129 @@
+#include "benchmarks.hpp"
+#include "harness/report.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <iostream>
+#include <stdexcept>
+#include <string_view>
+
+namespace bench {
+namespace {
+
+constexpr std::string_view usage = R"(usage: timewarp-bench [OPTION...] [NAME...]
+
+Runs the benchmarks whose names contain any NAME, or all of them.
+
+  --list            Name the benchmarks, and run none.
+  --json            Write one JSON object instead of tables.
+  --samples N       Time each contender N times, from 1 to 100000 (15).
+  --contender NAME  Run only the contenders whose names contain NAME.
+  --quick           Only check that the smaller benchmarks work. The times mean nothing.
+
+Exit status: 0, or 1 if a benchmark's own check fails, or 2 for bad usage.
+)";
+
+Suite all_benchmarks() {
+    Suite suite;
+    add_rollback_benchmarks(suite);
+    add_snapshot_benchmarks(suite);
+    add_codec_benchmarks(suite);
+    return suite;
+}
+
+struct UsageError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+struct Options {
+    std::vector<std::string> names;
+    Effort effort;
+    bool help = false;
+    bool list = false;
+    bool json = false;
+};
+
+int sample_count(const std::string& text) {
+    int count = 0;
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, count).ptr != end || count < 1 || count > 100'000) {
+        throw UsageError("--samples takes a number from 1 to 100000, not " + text);
+    }
+    return count;
+}
+
+Options parse(const std::vector<std::string>& words) {
+    Options options;
+    for (auto word = words.begin(); word != words.end(); ++word) {
+        const auto value = [&] {
+            if (word + 1 == words.end()) throw UsageError(*word + " needs a value");
+            return *++word;
+        };
+        if (*word == "--help" || *word == "-h") {
+            options.help = true;
+        } else if (*word == "--list") {
+            options.list = true;
+        } else if (*word == "--json") {
+            options.json = true;
+        } else if (*word == "--samples") {
+            options.effort.samples = sample_count(value());
+        } else if (*word == "--contender") {
+            options.effort.contender = value();
+        } else if (*word == "--quick") {
+            options.effort.quick = true;
+            options.effort.samples = 1;
+        } else if (word->starts_with('-')) {
+            throw UsageError("there is no option " + *word);
+        } else {
+            options.names.push_back(*word);
+        }
+    }
+    return options;
+}
+
+Suite chosen_benchmarks(const Options& options) {
+    Suite suite = all_benchmarks();
+    std::erase_if(suite, [&](const Benchmark& benchmark) {
+        const auto in_name = [&](const std::string& part) { return benchmark.name.find(part) != std::string::npos; };
+        return (options.effort.quick && benchmark.heavy) ||
+               (!options.names.empty() && std::ranges::none_of(options.names, in_name));
+    });
+    if (suite.empty()) throw UsageError("no benchmark has such a name; --list shows them");
+    return suite;
+}
+
+void run(const Suite& suite, const Options& options) {
+#ifndef NDEBUG
+    std::cerr << "This is not a release build, so its times say little.\n";
+#endif
+    std::vector<Outcome> outcomes;
+    for (const Benchmark& benchmark : suite) {
+        std::cerr << '[' << outcomes.size() + 1 << '/' << suite.size() << "] " << benchmark.name << '\n';
+        Trial trial(benchmark.name, options.effort);
+        benchmark.run(trial);
+        outcomes.push_back(trial.outcome());
+        if (!options.json) write_table(std::cout, trial.outcome());
+    }
+    if (options.json) write_json(std::cout, outcomes);
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char** argv) try {
+    const bench::Options options = bench::parse({argv + 1, argv + argc});
+    if (options.help) {
+        std::cout << bench::usage;
+    } else if (options.list) {
+        for (const bench::Benchmark& benchmark : chosen_benchmarks(options)) std::cout << benchmark.name << '\n';
+    } else {
+        run(chosen_benchmarks(options), options);
+    }
+    return 0;
+} catch (const bench::UsageError& error) {
+    std::cerr << "timewarp-bench: " << error.what() << ". See --help.\n";
+    return 2;
+} catch (const std::exception& error) {
+    std::cerr << "timewarp-bench: " << error.what() << ".\n";
+    return 1;
+}

@@ -1,0 +1,88 @@
+#include "benchmarks.hpp"
+#include "rollback/timeline_game.hpp"
+
+#include <cstring>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace tw = timewarp;
+
+namespace bench {
+namespace {
+
+constexpr Work work{.entities = 10'000};
+
+using Bytes = std::vector<std::byte>;
+
+template <class T> Bytes bytes_of(std::span<const T> values) {
+    return {std::as_bytes(values).begin(), std::as_bytes(values).end()};
+}
+
+/// What a snapshot of the present holds once decoded: each column's ids and values.
+template <class... Ts> std::vector<Bytes> raw_columns(const tw::World& world) {
+    return {bytes_of(world.entities<Ts>())..., bytes_of(world.column<Ts>())...};
+}
+
+/// Fills a window, and returns the raw columns of the frame that then lies `depth` back.
+std::vector<Bytes> run_past(tw::Timeline& timeline) {
+    std::vector<Bytes> columns = raw_columns<Position, Velocity, Rotation, Health>(timeline.world());
+    for (Frame i = 0; i < work.depth; ++i) timeline.advance();
+    return columns;
+}
+
+void check_snapshot(Trial& trial) {
+    TimelineGame game(work);
+    tw::Timeline& timeline = game.timeline();
+    const Frame frame = timeline.frame();
+    const std::vector<Bytes> ours = run_past(timeline);
+    const std::vector<Bytes> theirs(ours.begin(), ours.end());
+
+    tw::Snapshot snapshot = timeline.blank_snapshot();
+    require(snapshot.decode(timeline.snapshot(frame)->encode()) == tw::Status::ok, "a snapshot did not decode");
+    const auto insert = [&] {
+        require(timeline.insert(snapshot) == tw::Status::ok, "a snapshot was refused");
+        timeline.reconcile();
+    };
+    std::uint64_t differences = 0;
+    const auto compare = [&] {
+        for (std::size_t i = 0; i < ours.size(); ++i) {
+            differences += std::memcmp(ours[i].data(), theirs[i].data(), ours[i].size()) != 0 ? 1 : 0;
+        }
+    };
+    const std::vector<Timing> timings =
+        trial.race({entry("timewarp: copy in and check", insert, [&] { return timeline.stats().rollbacks; }),
+                    entry("memcmp", compare, [&] { return differences; })});
+    trial.report("time / memcmp", timings[0].seconds / timings[1].seconds, at_most(4));
+}
+
+void take_checksum(Trial& trial) {
+    TimelineGame game(work);
+    tw::Timeline& timeline = game.timeline();
+    const Frame frame = timeline.frame();
+    const std::vector<Bytes> columns = run_past(timeline);
+
+    // The two sums are defined differently, so each is held against its own value.
+    const auto hash_columns = [&] {
+        std::uint64_t sum = 0;
+        for (const Bytes& column : columns) sum += XXH3_64bits(column.data(), column.size());
+        return sum;
+    };
+    const std::uint64_t right_hash = hash_columns();
+    const std::uint64_t right_checksum = timeline.snapshot(frame)->checksum();
+    std::uint64_t hash = 0;
+    std::optional<std::uint64_t> checksum;
+    const std::vector<Timing> timings = trial.race(
+        {entry("timewarp", [&] { checksum = timeline.checksum(frame); }, [&] { return *checksum - right_checksum; }),
+         entry("XXH3", [&] { hash = hash_columns(); }, [&] { return hash - right_hash; })});
+    trial.report("time / XXH3", timings[0].seconds / timings[1].seconds, at_most(1.5));
+}
+
+} // namespace
+
+void add_snapshot_benchmarks(Suite& suite) {
+    suite.push_back({"snapshot/check/10k", check_snapshot});
+    suite.push_back({"snapshot/checksum/10k", take_checksum});
+}
+
+} // namespace bench

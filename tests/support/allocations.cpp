@@ -1,0 +1,81 @@
+#include "support/allocations.hpp"
+
+#include <cstddef>
+#include <cstdlib>
+#include <new>
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define TIMEWARP_SANITIZER_ALLOCATES
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define TIMEWARP_SANITIZER_ALLOCATES
+#endif
+#endif
+
+namespace {
+thread_local std::uint64_t count = 0;
+}
+
+#ifdef TIMEWARP_SANITIZER_ALLOCATES
+
+// Replacing `new` would switch off the sanitizer's own checks of it, so its hooks are used instead.
+extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void*, std::size_t),
+                                                         void (*on_free)(const volatile void*));
+
+namespace {
+[[maybe_unused]] const int hooked = __sanitizer_install_malloc_and_free_hooks(
+    [](const volatile void*, std::size_t) { ++count; }, [](const volatile void*) {});
+}
+
+#else
+
+// The standard library's array and nothrow forms call these.
+
+namespace {
+
+void* counted(void* memory) {
+    if (memory == nullptr) throw std::bad_alloc();
+    ++count;
+    return memory;
+}
+
+} // namespace
+
+void* operator new(std::size_t size) {
+    return counted(std::malloc(size == 0 ? 1 : size));
+}
+
+void* operator new(std::size_t size, std::align_val_t alignment) {
+    const auto unit = static_cast<std::size_t>(alignment);
+#ifdef _WIN32
+    return counted(_aligned_malloc(size + 1, unit));
+#else
+    return counted(std::aligned_alloc(unit, (size / unit + 1) * unit));
+#endif
+}
+
+void operator delete(void* memory) noexcept {
+    std::free(memory);
+}
+
+void operator delete(void* memory, std::align_val_t) noexcept {
+#ifdef _WIN32
+    _aligned_free(memory);
+#else
+    std::free(memory);
+#endif
+}
+
+void operator delete(void* memory, std::size_t) noexcept {
+    operator delete(memory);
+}
+
+void operator delete(void* memory, std::size_t, std::align_val_t alignment) noexcept {
+    operator delete(memory, alignment);
+}
+
+#endif
+
+std::uint64_t support::allocations() noexcept {
+    return count;
+}
