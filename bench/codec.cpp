@@ -44,7 +44,8 @@ public:
         for (std::size_t i = 0; i < values.size(); ++i) messages_[i] = tw::encode(values[i]);
     }
     void decode(std::vector<T>& values) const {
-        for (std::size_t i = 0; i < values.size(); ++i) values[i] = tw::decode<T>(messages_[i].bytes()).value();
+        for (std::size_t i = 0; i < values.size(); ++i)
+            values[i] = tw::decode<T>(messages_[i].bytes()).value();
     }
 
 private:
@@ -79,7 +80,9 @@ public:
         if (direction == Direction::decode) messages_.encode(values_);
     }
 
-    void run() override { direction_ == Direction::encode ? messages_.encode(values_) : messages_.decode(decoded_); }
+    void run() override {
+        direction_ == Direction::encode ? messages_.encode(values_) : messages_.decode(decoded_);
+    }
 
     std::uint64_t state() override {
         if (direction_ == Direction::encode) messages_.decode(decoded_);
@@ -96,11 +99,12 @@ private:
 template <class T> void compare(Trial& trial, const std::vector<T>& values) {
     using Ours = Coding<TimewarpMessages<T>, T>;
     using Theirs = Coding<CerealMessages<T>, T>;
-    const std::vector<Timing> timings = trial.race({entry<Ours>("timewarp: encode", values, Direction::encode),
-                                                    entry<Theirs>("Cereal: encode", values, Direction::encode),
-                                                    entry<Ours>("timewarp: decode", values, Direction::decode),
-                                                    entry<Theirs>("Cereal: decode", values, Direction::decode)},
-                                                   body_count);
+    const std::vector<Timing> timings =
+        trial.race({entry<Ours>("timewarp: encode", values, Direction::encode),
+                    entry<Theirs>("Cereal: encode", values, Direction::encode),
+                    entry<Ours>("timewarp: decode", values, Direction::decode),
+                    entry<Theirs>("Cereal: decode", values, Direction::decode)},
+                   body_count);
     trial.report("encoding, times faster", timings[1].seconds / timings[0].seconds, at_least(4));
     trial.report("decoding, times faster", timings[3].seconds / timings[2].seconds, at_least(4));
 }

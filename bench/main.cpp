@@ -84,7 +84,9 @@ Options parse(const std::vector<std::string>& words) {
 Suite chosen_benchmarks(const Options& options) {
     Suite suite = all_benchmarks();
     std::erase_if(suite, [&](const Benchmark& benchmark) {
-        const auto in_name = [&](const std::string& part) { return benchmark.name.find(part) != std::string::npos; };
+        const auto in_name = [&](const std::string& part) {
+            return benchmark.name.find(part) != std::string::npos;
+        };
         return (options.effort.quick && benchmark.heavy) ||
                (!options.names.empty() && std::ranges::none_of(options.names, in_name));
     });
@@ -115,7 +117,8 @@ int main(int argc, char** argv) try {
     if (options.help) {
         std::cout << bench::usage;
     } else if (options.list) {
-        for (const bench::Benchmark& benchmark : chosen_benchmarks(options)) std::cout << benchmark.name << '\n';
+        for (const bench::Benchmark& benchmark : chosen_benchmarks(options))
+            std::cout << benchmark.name << '\n';
     } else {
         run(chosen_benchmarks(options), options);
     }

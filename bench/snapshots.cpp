@@ -39,7 +39,8 @@ void check_snapshot(Trial& trial) {
     const std::vector<Bytes> theirs(ours.begin(), ours.end());
 
     tw::Snapshot snapshot = timeline.blank_snapshot();
-    require(snapshot.decode(timeline.snapshot(frame)->encode()) == tw::Status::ok, "a snapshot did not decode");
+    require(snapshot.decode(timeline.snapshot(frame)->encode()) == tw::Status::ok,
+            "a snapshot did not decode");
     const auto insert = [&] {
         require(timeline.insert(snapshot) == tw::Status::ok, "a snapshot was refused");
         timeline.reconcile();
@@ -72,9 +73,11 @@ void take_checksum(Trial& trial) {
     const std::uint64_t right_checksum = timeline.snapshot(frame)->checksum();
     std::uint64_t hash = 0;
     std::optional<std::uint64_t> checksum;
-    const std::vector<Timing> timings = trial.race(
-        {entry("timewarp", [&] { checksum = timeline.checksum(frame); }, [&] { return *checksum - right_checksum; }),
-         entry("XXH3", [&] { hash = hash_columns(); }, [&] { return hash - right_hash; })});
+    const std::vector<Timing> timings =
+        trial.race({entry(
+                        "timewarp", [&] { checksum = timeline.checksum(frame); },
+                        [&] { return *checksum - right_checksum; }),
+                    entry("XXH3", [&] { hash = hash_columns(); }, [&] { return hash - right_hash; })});
     trial.report("time / XXH3", timings[0].seconds / timings[1].seconds, at_most(1.5));
 }
 

@@ -20,8 +20,8 @@ std::string bytes_text(double bytes) {
 std::string target_text(const Figure& figure) {
     if (!figure.target) return {};
     std::ostringstream text;
-    text << (figure.target->kind == Target::Kind::at_most ? "   at most " : "   at least ") << figure.target->bound
-         << (figure.missed() ? ": MISSED" : ": met");
+    text << (figure.target->kind == Target::Kind::at_most ? "   at most " : "   at least ")
+         << figure.target->bound << (figure.missed() ? ": MISSED" : ": met");
     return text.str();
 }
 
@@ -69,7 +69,8 @@ void write_members(std::ostream& out, const Outcome& outcome) {
 } // namespace
 
 std::string number_text(double value) {
-    const int digits_before_point = value == 0 ? 3 : static_cast<int>(std::floor(std::log10(std::abs(value)))) + 1;
+    const int digits_before_point =
+        value == 0 ? 3 : static_cast<int>(std::floor(std::log10(std::abs(value)))) + 1;
     std::ostringstream text;
     text << std::fixed << std::setprecision(std::max(0, 3 - digits_before_point)) << value;
     return text.str();

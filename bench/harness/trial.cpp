@@ -77,7 +77,8 @@ private:
 
     void warm_up() {
         const double estimate = run(1);
-        const double seconds = run(static_cast<int>(std::clamp<double>(warm_up_seconds / estimate, 1, warm_up_runs)));
+        const double seconds =
+            run(static_cast<int>(std::clamp<double>(warm_up_seconds / estimate, 1, warm_up_runs)));
         runs_per_sample_ = static_cast<int>(std::clamp(sample_seconds / seconds, 1.0, 1e7));
         refills_caches_ = seconds < cold_run_seconds;
     }
@@ -125,7 +126,8 @@ std::vector<Timing> Trial::race(const std::vector<Entry>& entries, double units)
         if (!takes_part(entry)) continue;
         runners.emplace_back(entry, effort_);
         if (runners.back().state() != runners.front().state()) {
-            throw std::runtime_error(entry.name + " and " + runners.front().name() + " reach different states");
+            throw std::runtime_error(entry.name + " and " + runners.front().name() +
+                                     " reach different states");
         }
     }
     for (int sample = 0; sample < effort_.samples; ++sample) {

@@ -51,8 +51,12 @@ struct Target {
     double bound;
 };
 
-[[nodiscard]] constexpr Target at_most(double bound) { return {Target::Kind::at_most, bound}; }
-[[nodiscard]] constexpr Target at_least(double bound) { return {Target::Kind::at_least, bound}; }
+[[nodiscard]] constexpr Target at_most(double bound) {
+    return {Target::Kind::at_most, bound};
+}
+[[nodiscard]] constexpr Target at_least(double bound) {
+    return {Target::Kind::at_least, bound};
+}
 
 /// A number that a benchmark concludes, such as the ratio of two timings.
 struct Figure {
@@ -81,11 +85,12 @@ struct Effort {
 /// One benchmark being run. It throws std::runtime_error for a result that cannot be trusted.
 class Trial {
 public:
-    Trial(std::string benchmark, Effort effort) : outcome_{std::move(benchmark)}, effort_(std::move(effort)) {}
+    Trial(std::string benchmark, Effort effort)
+        : outcome_{std::move(benchmark)}, effort_(std::move(effort)) {}
 
     /// Checks that the contenders reach the same state, warms them up, and times them in turns.
-    /// One run does `units` of the work that the timings are given for. They come in the order of the entries,
-    /// with NaN for any that was left out.
+    /// One run does `units` of the work that the timings are given for. They come in the order of the
+    /// entries, with NaN for any that was left out.
     std::vector<Timing> race(const std::vector<Entry>& entries, double units = 1);
 
     /// A value that is not finite is dropped: it comes of something that was not measured.

@@ -59,14 +59,16 @@ void measure_growth(Trial& trial, const Work& work) {
 
 void add_growth(Suite& suite, std::string name, std::uint32_t entities, Frame window) {
     const Work work{.entities = entities, .window = window, .depth = window - 1};
-    suite.push_back({std::move(name), [=](Trial& trial) { measure_growth(trial, work); }, entities * window > 100'000});
+    suite.push_back(
+        {std::move(name), [=](Trial& trial) { measure_growth(trial, work); }, entities * window > 100'000});
 }
 
 } // namespace
 
 void add_rollback_benchmarks(Suite& suite) {
     for (const Case& world : cases) {
-        suite.push_back({world.name, [&world](Trial& trial) { compare(trial, world); }, world.work.entities > 10'000});
+        suite.push_back(
+            {world.name, [&world](Trial& trial) { compare(trial, world); }, world.work.entities > 10'000});
     }
     add_growth(suite, "growth/10k/window-8", 10'000, 8);
     add_growth(suite, "growth/100k/window-8", 100'000, 8);

@@ -47,7 +47,9 @@ public:
     }
 
     /// The frame is not saved again, because no later fact of this benchmark goes back to it.
-    void correct(Frame /*frame*/, Health health) { registry_.get<Health>(handles_[corrected_place]) = health; }
+    void correct(Frame /*frame*/, Health health) {
+        registry_.get<Health>(handles_[corrected_place]) = health;
+    }
 
     [[nodiscard]] std::uint64_t state() {
         std::uint64_t sum = 0;

@@ -16,7 +16,8 @@ tw::Entity spawn_child(tw::World& world, const Body& body) {
 }
 
 void step_columns(tw::World& world, const tw::Step& /*step*/) {
-    step(world.column<Position>(), world.column<Velocity>(), world.column<Rotation>(), world.column<Health>());
+    step(world.column<Position>(), world.column<Velocity>(), world.column<Rotation>(),
+         world.column<Health>());
 }
 
 void step_each(tw::World& world, const tw::Step& /*step*/) {
@@ -58,7 +59,9 @@ void TimelineGame::correct_and_advance() {
 std::uint64_t TimelineGame::state() const {
     std::uint64_t sum = 0;
     timeline_.world().each<Position, Velocity, Rotation, Health>(
-        [&](const Position& p, const Velocity& v, const Rotation& r, const Health& h) { sum += digest({p, v, r, h}); });
+        [&](const Position& p, const Velocity& v, const Rotation& r, const Health& h) {
+            sum += digest({p, v, r, h});
+        });
     return sum;
 }
 
@@ -70,12 +73,14 @@ tw::Game TimelineGame::make_game(Sweep sweep) {
     game.component<Health>("Health");
     game.setup([this](tw::World& world) { set_up(world); });
     if (work_.change == Change::scattered) {
-        game.system("step", [this](tw::World& world, const tw::Step& step) { step_picked(world, step.frame()); });
+        game.system("step",
+                    [this](tw::World& world, const tw::Step& step) { step_picked(world, step.frame()); });
     } else {
         game.system("step", sweep == Sweep::columns ? step_columns : step_each);
     }
     if (work_.change == Change::churn) {
-        game.system("replace", [this](tw::World& world, const tw::Step& step) { replace_picked(world, step.frame()); });
+        game.system("replace",
+                    [this](tw::World& world, const tw::Step& step) { replace_picked(world, step.frame()); });
     }
     return game;
 }
@@ -84,9 +89,10 @@ void TimelineGame::set_up(tw::World& world) {
     if (work_.ids == Ids::spawn_by) world.spawn_as(parent);
     for (std::uint32_t place = 0; place < work_.entities; ++place) {
         const Body body = new_body(place, 0);
-        handles_.add(work_.ids == Ids::spawn_by ? spawn_child(world, body)
-                                                : world.spawn_as(tw::Entity::from_id(place + 1), body.position,
-                                                                 body.velocity, body.rotation, body.health));
+        handles_.add(work_.ids == Ids::spawn_by
+                         ? spawn_child(world, body)
+                         : world.spawn_as(tw::Entity::from_id(place + 1), body.position, body.velocity,
+                                          body.rotation, body.health));
     }
 }
 

@@ -7,7 +7,9 @@ namespace bench {
 
 Body new_body(std::uint32_t place, Frame frame) noexcept {
     const float offset = static_cast<float>(place % 1000) + 1;
-    return {{offset, 2, -offset}, {1, offset / 8, 3}, {0.5F, 0.5F, 0.5F, 0.5F},
+    return {{offset, 2, -offset},
+            {1, offset / 8, 3},
+            {0.5F, 0.5F, 0.5F, 0.5F},
             {place + static_cast<std::uint32_t>(frame)}};
 }
 

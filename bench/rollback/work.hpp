@@ -40,7 +40,9 @@ struct Body {
     Velocity velocity;
     Rotation rotation;
     Health health;
-    template <class Archive> void serialize(Archive& archive) { archive(position, velocity, rotation, health); }
+    template <class Archive> void serialize(Archive& archive) {
+        archive(position, velocity, rotation, health);
+    }
 };
 static_assert(sizeof(Body) == 44);
 
