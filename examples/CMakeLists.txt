@@ -1,1 +1,3 @@
 add_subdirectory(pitch)
+add_subdirectory(minimal)
+timewarp_warnings(minimal)

@@ -8,3 +8,9 @@ timewarp_add_tests(rollback SOURCES
   promise_test.cpp
   worked_cases_test.cpp
 )
+
+if(TARGET minimal)
+  add_test(NAME "rollback: the minimal example prints its correction" COMMAND minimal)
+  set_tests_properties("rollback: the minimal example prints its correction" PROPERTIES
+    LABELS rollback PASS_REGULAR_EXPRESSION "Correction: x = 10 -> 6 at frame 10")
+endif()

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Checks that each C++ snippet in the docs equals the code that it names, and that each relative link leads to
+# a file. A snippet follows a line <!-- snippet: FILE NAME -->, and its code lies between // [NAME] and
+# // [/NAME] in FILE. Indentation and the markers of other snippets do not count.
+#
+#   scripts/check-docs.sh [ROOT]
+set -euo pipefail
+cd "${1:-$(dirname "${BASH_SOURCE[0]}")/..}"
+
+plain() {
+    sed -E 's/^\s+//; \|^// \[/?[^]]+\]$|d'
+}
+
+check_snippets() {
+    local page=$1 line file name code shown
+    grep -n '^<!-- snippet: ' "$page" | sed -E 's/:<!-- snippet://; s/ -->$//' | while read -r line file name; do
+        code=$(awk -v name="$name" 'index($0, "// [/" name "]") { exit } on; index($0, "// [" name "]") { on = 1 }' \
+            "$file" | plain) || true
+        shown=$(awk -v first=$((line + 2)) 'NR >= first { if ($0 == "```") exit; print }' "$page" | plain)
+        [[ -n $code && $code == "$shown" ]] || echo "$page:$line: this snippet differs from \"$name\" in $file"
+    done || true
+}
+
+check_links() {
+    local page=$1 target
+    grep -oE '\]\([^) :#]+[)#]' "$page" | sed -E 's/^\]\(//; s/[)#]$//' | while read -r target; do
+        [[ $target != *.* && $target != */* || -e $(dirname "$page")/$target ]] || echo "$page: there is no $target"
+    done || true
+}
+
+faults=$(for page in README.md docs/*.md; do
+    check_snippets "$page"
+    check_links "$page"
+done)
+
+if [[ -n $faults ]]; then
+    echo "$faults" >&2
+    exit 1
+fi

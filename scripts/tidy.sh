@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Runs clang-tidy on every source file of a configured build.
+#
+#   scripts/tidy.sh BUILD_FOLDER
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build=${1:?usage: scripts/tidy.sh BUILD_FOLDER}
+sed -nE 's/^  "file": "(.*)",?$/\1/p' "$build/compile_commands.json" | sort -u |
+    xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy-19 --quiet -p "$build" 2>&1 |
+    { grep -vE '^[0-9]+ warnings? generated\.$' || true; }
