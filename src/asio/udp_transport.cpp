@@ -18,7 +18,8 @@ using asio::ip::udp;
 using boost::system::error_code;
 
 Address to_address(const udp::endpoint& endpoint) {
-    if (endpoint.address().is_v4()) return Address::ipv4(endpoint.address().to_v4().to_bytes(), endpoint.port());
+    if (endpoint.address().is_v4())
+        return Address::ipv4(endpoint.address().to_v4().to_bytes(), endpoint.port());
     const asio::ip::address_v6 ip = endpoint.address().to_v6();
     return Address::ipv6(ip.to_bytes(), endpoint.port(), static_cast<std::uint32_t>(ip.scope_id()));
 }
@@ -26,8 +27,10 @@ Address to_address(const udp::endpoint& endpoint) {
 /// An IPv6 socket reaches an IPv4 address through its mapped form.
 udp::endpoint to_endpoint(const Address& address, bool for_ipv6_socket) {
     const auto& octets = address.octets();
-    if (address.kind() == Address::Kind::ipv6) return {asio::ip::address_v6(octets, address.scope()), address.port()};
-    const asio::ip::address_v4 ip(asio::ip::address_v4::bytes_type{octets[0], octets[1], octets[2], octets[3]});
+    if (address.kind() == Address::Kind::ipv6)
+        return {asio::ip::address_v6(octets, address.scope()), address.port()};
+    const asio::ip::address_v4 ip(
+        asio::ip::address_v4::bytes_type{octets[0], octets[1], octets[2], octets[3]});
     if (for_ipv6_socket) return {asio::ip::make_address_v6(asio::ip::v4_mapped, ip), address.port()};
     return {ip, address.port()};
 }
@@ -47,13 +50,16 @@ Result<Address> look_up(std::string_view host, std::uint16_t port) {
     const asio::ip::address literal = asio::ip::make_address(std::string(host), error);
     if (!error) return to_address({literal, port});
     // The system would read "127.1" or "1.2.3.010" as some other address.
-    if (host.find_first_not_of("0123456789.") == std::string_view::npos || host.find(':') != std::string_view::npos) {
+    if (host.find_first_not_of("0123456789.") == std::string_view::npos ||
+        host.find(':') != std::string_view::npos) {
         return Failure{in_quotes(host) + " is not a valid IP address"};
     }
 
     asio::io_context context;
-    const auto found = udp::resolver(context).resolve(std::string(host), "0", udp::resolver::numeric_service, error);
-    if (error || found.empty()) return Failure{"cannot find the host " + in_quotes(host) + ": " + error.message()};
+    const auto found =
+        udp::resolver(context).resolve(std::string(host), "0", udp::resolver::numeric_service, error);
+    if (error || found.empty())
+        return Failure{"cannot find the host " + in_quotes(host) + ": " + error.message()};
     for (const auto& entry : found) {
         if (entry.endpoint().address().is_v4()) return to_address({entry.endpoint().address(), port});
     }
@@ -78,7 +84,8 @@ Result<Address> resolve(std::string_view host_and_port) {
     }
     const std::string_view host = host_and_port.substr(0, colon);
     if (host.find(':') != std::string_view::npos && !host.starts_with('[')) {
-        return Failure{in_quotes(host_and_port) + " is not HOST:PORT; an IPv6 address goes in brackets, as in [::1]:7777"};
+        return Failure{in_quotes(host_and_port) +
+                       " is not HOST:PORT; an IPv6 address goes in brackets, as in [::1]:7777"};
     }
 
     std::uint16_t port = 0;
@@ -114,7 +121,8 @@ Result<UdpTransport> UdpTransport::open(const UdpOptions& options) {
     std::unique_ptr<Socket> socket;
     try {
         socket = std::make_unique<Socket>();
-    } catch (const boost::system::system_error& failure) { // Asio's own descriptors have no other way to fail.
+    } catch (
+        const boost::system::system_error& failure) { // Asio's own descriptors have no other way to fail.
         return cannot_listen(*address, failure.code());
     }
     if (const error_code error = socket->listen(to_endpoint(*address, false), options.receive_buffer_bytes)) {
@@ -124,10 +132,12 @@ Result<UdpTransport> UdpTransport::open(const UdpOptions& options) {
 }
 
 Result<UdpTransport> UdpTransport::open_for(const Address& remote) {
-    if (!remote.is_ip()) return Failure{"UDP cannot reach " + to_string(remote) + ", which is not an IP address"};
+    if (!remote.is_ip())
+        return Failure{"UDP cannot reach " + to_string(remote) + ", which is not an IP address"};
     const asio::ip::address ip = to_endpoint(remote, false).address();
     if (ip.is_unspecified()) {
-        return Failure{to_string(remote) + " is an address to listen on; connect to one of the server's own, such as 127.0.0.1"};
+        return Failure{to_string(remote) +
+                       " is an address to listen on; connect to one of the server's own, such as 127.0.0.1"};
     }
     if (ip.is_loopback()) return open({.bind = ip.is_v4() ? "127.0.0.1" : "::1"});
     return open({.bind = ip.is_v4() ? "0.0.0.0" : "::"});
@@ -172,7 +182,8 @@ bool UdpTransport::try_send(const Address& to, ByteView bytes) {
 Transport::Arrival UdpTransport::try_receive(std::span<std::byte> buffer) {
     udp::endpoint from;
     error_code error;
-    const std::size_t size = socket_->socket.receive_from(asio::buffer(buffer.data(), buffer.size()), from, 0, error);
+    const std::size_t size =
+        socket_->socket.receive_from(asio::buffer(buffer.data(), buffer.size()), from, 0, error);
     if (error == asio::error::would_block || error == asio::error::try_again) return {};
     if (error == asio::error::message_size) return {.kind = Arrival::Kind::datagram, .size = buffer.size()};
     if (error) return {.kind = Arrival::Kind::error};

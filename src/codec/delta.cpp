@@ -43,7 +43,8 @@ void put_change(BitWriter& out, std::uint64_t value, std::uint64_t base, unsigne
 }
 
 std::uint64_t get_change(BitReader& in, std::uint64_t base, unsigned bits) {
-    const auto size_class = bits > widest_whole_field ? static_cast<unsigned>(in.get(class_bits)) : whole_class;
+    const auto size_class =
+        bits > widest_whole_field ? static_cast<unsigned>(in.get(class_bits)) : whole_class;
     if (size_class == whole_class) return in.get(bits);
     const auto widths = class_widths(bits);
     std::uint64_t code = in.get(widths[size_class]);

@@ -9,8 +9,9 @@ namespace timewarp::detail {
 
 Encoded finish_encoding(BitWriter& out) {
     if (!out.ok()) {
-        fail("a value is too large to encode. Keep its containers within ", number_text(max_container_bytes >> 20),
-             " MiB in all, and its nesting within ", number_text(max_nesting), " levels.");
+        fail("a value is too large to encode. Keep its containers within ",
+             number_text(max_container_bytes >> 20), " MiB in all, and its nesting within ",
+             number_text(max_nesting), " levels.");
     }
     return Encoded(out.finish());
 }

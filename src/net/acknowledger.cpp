@@ -172,7 +172,8 @@ std::span<const PacketReport> Acknowledger::take_reports(Time now) {
     const Duration timeout = path_.samples < 4 ? first_timeout : 2 * path_.round_trip + reordering + 250ms;
     while (undecided_ < next_) {
         const Sent& packet = sent(undecided_);
-        const bool overtaken = undecided_ < highest_acked_ && sent(highest_acked_).time - packet.time > reordering;
+        const bool overtaken =
+            undecided_ < highest_acked_ && sent(highest_acked_).time - packet.time > reordering;
         if (!packet.acked && !overtaken && now - packet.time < timeout) break;
         give_up_on_next();
     }

@@ -127,7 +127,8 @@ std::optional<Address> Address::parse(std::string_view text) {
     if (!port) return std::nullopt;
 
     const std::string_view host = text.substr(0, colon);
-    if (host.starts_with('[') && host.ends_with(']')) return parse_ipv6(host.substr(1, host.size() - 2), *port);
+    if (host.starts_with('[') && host.ends_with(']'))
+        return parse_ipv6(host.substr(1, host.size() - 2), *port);
     Octets octets;
     if (!append_ipv4(host, octets)) return std::nullopt;
     return ipv4({octets[0], octets[1], octets[2], octets[3]}, *port);
@@ -140,7 +141,8 @@ std::uint64_t Address::id() const noexcept {
 std::uint64_t Address::hash() const noexcept {
     detail::WireReader in(std::as_bytes(std::span(octets_)));
     const std::uint64_t low = in.get(8);
-    const std::uint64_t rest = std::uint64_t{scope_} << 32 | std::uint64_t{port_} << 8 | static_cast<unsigned>(kind_);
+    const std::uint64_t rest =
+        std::uint64_t{scope_} << 32 | std::uint64_t{port_} << 8 | static_cast<unsigned>(kind_);
     return detail::mix_pair(detail::mix_pair(low, in.get(8)), rest);
 }
 

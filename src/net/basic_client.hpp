@@ -14,8 +14,8 @@ protected:
     enum class Stage : std::uint8_t { requesting, responding, over };
 
     /// `servers` is not empty. `timeout` is for each stage of each attempt, and then for the connection.
-    BasicClient(Transport& transport, const HostOptions& options, Framing framing, std::vector<Address> servers,
-                Duration timeout);
+    BasicClient(Transport& transport, const HostOptions& options, Framing framing,
+                std::vector<Address> servers, Duration timeout);
 
     /// Sends the request or the response, whichever stage() calls for.
     virtual void send_handshake() = 0;

@@ -22,7 +22,8 @@ constexpr std::uint64_t samples_to_trust = 4;
 BulkChannel::BulkChannel(const BulkOptions& options)
     : channel_(options.limits), max_rate_(static_cast<std::int64_t>(options.bytes_per_second)),
       flight_limit_(first_flight) {
-    if (max_rate_ <= 0 || max_rate_ > INT32_MAX) fail("A bulk channel's bytes_per_second must be from 1 to 2^31 - 1.");
+    if (max_rate_ <= 0 || max_rate_ > INT32_MAX)
+        fail("A bulk channel's bytes_per_second must be from 1 to 2^31 - 1.");
 }
 
 void BulkChannel::update(Time now, const PathEstimate& path) {
@@ -57,7 +58,8 @@ std::size_t BulkChannel::write(BitWriter& out, std::size_t room_bits, Sequence s
 }
 
 void BulkChannel::on_report(const PacketReport& report) {
-    // Over a round trip, the limit grows by up to half when there is no queue, and shrinks as fast for a long one.
+    // Over a round trip, the limit grows by up to half when there is no queue, and shrinks as fast for a long
+    // one.
     const auto delivered = static_cast<std::int64_t>(channel_.on_report(report));
     const Duration slack = std::clamp(target_queueing - queueing_, -target_queueing, target_queueing);
     flight_limit_ = std::max(least_flight, flight_limit_ + delivered * slack / (2 * target_queueing));

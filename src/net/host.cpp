@@ -44,7 +44,8 @@ std::string_view describe(DisconnectReason reason) noexcept {
 
 std::string_view to_string(Junk kind) noexcept {
     static constexpr std::array<std::string_view, junk_kinds> names{
-        "malformed", "foreign", "stranger", "corrupt", "replayed", "token_expired", "token_invalid", "token_reused", "refused"};
+        "malformed",     "foreign",       "stranger",     "corrupt", "replayed",
+        "token_expired", "token_invalid", "token_reused", "refused"};
     static_assert(static_cast<std::size_t>(Junk::refused) + 1 == junk_kinds);
     const auto index = static_cast<std::size_t>(kind);
     return index < names.size() ? names[index] : "unknown";

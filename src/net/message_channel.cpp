@@ -18,7 +18,8 @@ constexpr std::size_t max_window = std::size_t{1} << (piece_offset_bits - 2);
 
 MessageChannel::MessageChannel(const ChannelLimits& limits)
     : limits_(limits), sender_(limits.window), receiver_(limits.window) {
-    if (limits.window == 0 || limits.window > max_window) fail("A channel's window must be from 1 byte to 4 MiB.");
+    if (limits.window == 0 || limits.window > max_window)
+        fail("A channel's window must be from 1 byte to 4 MiB.");
     if (limits.max_message > INT32_MAX || limits.max_queued < limits.max_message + max_size_bytes) {
         fail("A channel's max_message must be under 2 GiB, and its max_queued at least 5 bytes more.");
     }

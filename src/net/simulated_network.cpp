@@ -141,7 +141,8 @@ private:
     /// Puts the hop's parcel into a link, and schedules whatever will come out.
     void cross(LinkDirection& link, Time now, Hop hop) {
         const std::size_t original = hop.parcel;
-        const auto exits = link.enter(now, std::span(parcels_[original].bytes).first(parcels_[original].size));
+        const auto exits =
+            link.enter(now, std::span(parcels_[original].bytes).first(parcels_[original].size));
         if (exits.count == 0) recycle(original);
         for (std::size_t i = 0; i < exits.count; ++i) {
             if (i > 0) {
@@ -231,7 +232,8 @@ LinkTraffic SimulatedNetwork::traffic(const Address& endpoint) const {
 LinkTraffic SimulatedNetwork::traffic(const Address& a, const Address& b) const {
     const LinkDirection* up = impl_->find_direct(a, b);
     if (up == nullptr) {
-        detail::fail(to_string(a), " and ", to_string(b), " have no direct link. Call set_link(a, b, link) first.");
+        detail::fail(to_string(a), " and ", to_string(b),
+                     " have no direct link. Call set_link(a, b, link) first.");
     }
     return {up->traffic(), impl_->find_direct(b, a)->traffic()};
 }

@@ -19,7 +19,9 @@ public:
     /// From 0 to `count` - 1.
     std::uint64_t below(std::uint64_t count) noexcept { return next() % count; }
 
-    bool chance(double percent) noexcept { return static_cast<double>(next() >> 11) * 0x1p-53 * 100 < percent; }
+    bool chance(double percent) noexcept {
+        return static_cast<double>(next() >> 11) * 0x1p-53 * 100 < percent;
+    }
 
 private:
     std::uint64_t state_;

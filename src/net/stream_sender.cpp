@@ -74,7 +74,8 @@ std::size_t StreamSender::unsent_in_window() const noexcept {
 }
 
 void StreamSender::drop_acked_prefix() {
-    const auto open = std::ranges::find_if(pieces_, [](const Piece& p) { return p.state != Piece::State::acked; });
+    const auto open =
+        std::ranges::find_if(pieces_, [](const Piece& p) { return p.state != Piece::State::acked; });
     const std::uint64_t base = open == pieces_.end() ? sent_ : open->offset;
     pieces_.erase(pieces_.begin(), open);
     head_ += static_cast<std::size_t>(base - base_);

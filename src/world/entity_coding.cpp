@@ -32,8 +32,9 @@ void put_entity(BitWriter& out, Entity entity, Entity previous) {
 Entity get_entity(BitReader& in, Entity previous) {
     const std::uint64_t series = in.get(3);
     if (series == last_series && in.get_bool()) return {};
-    const std::uint64_t number =
-        series == hashed_series ? in.get(number_bits) : base_in(series, previous) + in.get_varint(id_number_mask);
+    const std::uint64_t number = series == hashed_series
+                                     ? in.get(number_bits)
+                                     : base_in(series, previous) + in.get_varint(id_number_mask);
     const Entity entity = Entity::from_bits(series << number_bits | number);
     if (number > id_number_mask || !entity || (previous && entity <= previous)) in.refuse();
     return entity;

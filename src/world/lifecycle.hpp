@@ -13,7 +13,8 @@ void create(Store& store, Entity entity);
 void put(Store& store, Column& column, Entity entity, const void* value);
 
 /// Gives the default of each type that `type` requires, and that passes `wanted`, to an entity that lacks it.
-void add_required(Store& store, const StateType& type, Entity entity, FunctionRef<bool(const StateType&)> wanted);
+void add_required(Store& store, const StateType& type, Entity entity,
+                  FunctionRef<bool(const StateType&)> wanted);
 
 /// Removes a component and then fires its hooks.
 void remove_with_hooks(World& world, Column& column, Entity entity);

@@ -7,9 +7,8 @@ namespace timewarp::detail {
 void RowMerger::merge(Column& column, std::span<const Column> all, RowSetPool& sets) {
     if (!planned_for(column)) {
         plan(column, sets);
-        const auto twin = std::ranges::find_if(all, [&](const Column& other) {
-            return std::ranges::equal(other.rows()->ids(), after_->ids());
-        });
+        const auto twin = std::ranges::find_if(
+            all, [&](const Column& other) { return std::ranges::equal(other.rows()->ids(), after_->ids()); });
         if (twin != all.end()) after_ = twin->rows();
     }
 

@@ -50,7 +50,8 @@ Bytes Snapshot::encode() const {
     Bytes bytes;
     detail::BitWriter out(bytes);
     detail::encode_snapshot(data_, out);
-    if (!out.ok()) detail::fail("a container in the snapshot is over the encoding's limits. Make it smaller.");
+    if (!out.ok())
+        detail::fail("a container in the snapshot is over the encoding's limits. Make it smaller.");
     out.finish();
     return bytes;
 }
@@ -66,7 +67,8 @@ Status Snapshot::decode(ByteView bytes) {
 namespace detail {
 
 SnapshotData::SnapshotData(std::shared_ptr<const Schema> types) : schema(std::move(types)) {
-    for (const StateType& type : schema->up_to(Tracking::unsent)) columns.push_back({{}, ValueArray(type.info)});
+    for (const StateType& type : schema->up_to(Tracking::unsent))
+        columns.push_back({{}, ValueArray(type.info)});
 }
 
 // Values need their schema for as long as they live, so the two change hands together.
@@ -106,7 +108,8 @@ void take_snapshot(SnapshotData& snapshot, Frame frame, const Coverage& coverage
 void require_same_game(const Schema& schema, const SnapshotData& snapshot) {
     const Tracking depth = snapshot.coverage.unsent ? Tracking::unsent : Tracking::replicated;
     if (schema.fingerprint(depth) == snapshot.schema->fingerprint(depth)) return;
-    fail("the snapshot is of a game with other components or resources. Take it from a timeline of this game.");
+    fail("the snapshot is of a game with other components or resources. Take it from a timeline of this "
+         "game.");
 }
 
 void copy_snapshot(SnapshotData& to, const SnapshotData& from) {

@@ -91,7 +91,8 @@ bool decode_snapshot(SnapshotData& snapshot, BitReader& in) {
         if (type.id == schema.alive()) continue;
         if (!in.get_bool()) {
             coverage.skipped_types.push_back(type.info.key);
-        } else if (!decode_rows(type, snapshot.columns[type.id], type.resource() ? resources : living.ids, in)) {
+        } else if (!decode_rows(type, snapshot.columns[type.id], type.resource() ? resources : living.ids,
+                                in)) {
             return false;
         }
     }

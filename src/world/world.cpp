@@ -9,7 +9,8 @@ namespace {
 
 void require_alive(const World& world, Entity entity, std::string_view call) {
     if (world.alive(entity)) return;
-    detail::fail(call, " was given entity ", to_string(entity), ", which is not alive. Check world.alive(e) first.");
+    detail::fail(call, " was given entity ", to_string(entity),
+                 ", which is not alive. Check world.alive(e) first.");
 }
 
 /// The entity's T, which it is given if it has none.
@@ -87,8 +88,9 @@ std::uint8_t World::teleport_count(Entity entity) const {
 }
 
 Entity World::create() {
-    return create_next(store_, modify_resource<detail::SpawnCount>().count,
-                       [](std::uint32_t count) { return detail::numbered_id(Entity::Origin::system, count); });
+    return create_next(store_, modify_resource<detail::SpawnCount>().count, [](std::uint32_t count) {
+        return detail::numbered_id(Entity::Origin::system, count);
+    });
 }
 
 Entity World::create_exempt() {
@@ -119,8 +121,9 @@ Entity World::create_as(Entity entity) {
 
 void World::fail_missing(Entity entity, const TypeKey& type) const {
     const std::string& name = store_.column(type).type().name;
-    detail::fail("entity ", to_string(entity), alive(entity) ? " has no \"" : " is not alive, so it has no \"",
-                 name, "\". Check with world.has or world.find first.");
+    detail::fail("entity ", to_string(entity),
+                 alive(entity) ? " has no \"" : " is not alive, so it has no \"", name,
+                 "\". Check with world.has or world.find first.");
 }
 
 } // namespace timewarp

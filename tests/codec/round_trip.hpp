@@ -29,7 +29,8 @@ timewarp::Bytes written(auto write) {
     return bytes;
 }
 
-template <class T> timewarp::Bytes canonical(const timewarp::detail::Codec& codec, const T* values, std::size_t count = 1) {
+template <class T>
+timewarp::Bytes canonical(const timewarp::detail::Codec& codec, const T* values, std::size_t count = 1) {
     timewarp::Bytes scratch;
     const timewarp::ByteView bytes = codec.canonical_bytes(values, count, scratch);
     return {bytes.begin(), bytes.end()};

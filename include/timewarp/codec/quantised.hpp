@@ -46,7 +46,8 @@ template <class T, class S> TIMEWARP_INLINE Quantised<T, S> with_scale(T&& field
 }
 
 template <class T, class S>
-TIMEWARP_INLINE cereal::NameValuePair<Quantised<T, S>> with_scale(cereal::NameValuePair<T>&& field, const S& scale) {
+TIMEWARP_INLINE cereal::NameValuePair<Quantised<T, S>> with_scale(cereal::NameValuePair<T>&& field,
+                                                                  const S& scale) {
     return {field.name, {static_cast<T&&>(field.value), scale}};
 }
 

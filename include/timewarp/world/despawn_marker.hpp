@@ -20,7 +20,9 @@ public:
     [[nodiscard]] Frame frame() const noexcept { return frame_; }
 
     /// The T that it had when it went, or null.
-    template <class T> [[nodiscard]] const T* find() const { return static_cast<const T*>(find(type_key<T>)); }
+    template <class T> [[nodiscard]] const T* find() const {
+        return static_cast<const T*>(find(type_key<T>));
+    }
 
     [[nodiscard]] const void* find(const TypeKey& type) const {
         const detail::TypeId id = schema_->at(type).id;

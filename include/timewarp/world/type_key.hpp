@@ -44,7 +44,8 @@ template <class T> constexpr auto type_name() noexcept {
 
 } // namespace detail
 
-template <class T> inline constexpr TypeKey type_key = TypeKey::named(detail::type_name<std::remove_cv_t<T>>());
+template <class T>
+inline constexpr TypeKey type_key = TypeKey::named(detail::type_name<std::remove_cv_t<T>>());
 template <class T> inline constexpr TypeKey resource_key = type_key<T>.as_resource();
 
 } // namespace timewarp

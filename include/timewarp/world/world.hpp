@@ -112,7 +112,9 @@ public:
     template <class T> [[nodiscard]] std::span<const T> column() const { return reader().column<const T>(); }
 
     /// The entities of column<T>(), row for row.
-    template <class T> [[nodiscard]] std::span<const Entity> entities() const { return entities(type_key<T>); }
+    template <class T> [[nodiscard]] std::span<const Entity> entities() const {
+        return entities(type_key<T>);
+    }
 
     /// Every entity, on the same terms.
     [[nodiscard]] std::span<const Entity> entities() const;

@@ -46,7 +46,8 @@ private:
     }
 
     /// A plain loop, for as long as no row is hidden. Returns the row at which it stopped.
-    template <class Visit, std::size_t... I> Row in_line(Row first, Visit& visit, std::index_sequence<I...>) const {
+    template <class Visit, std::size_t... I>
+    Row in_line(Row first, Visit& visit, std::index_sequence<I...>) const {
         const auto loop = [&](const Entity* ids, std::size_t count, const Hiding& hiding, Ts*... values) {
             std::size_t row = first;
             for (; row < count && hiding == Hiding::no; ++row) {
@@ -58,7 +59,8 @@ private:
                     whole<Ts>(*columns_[I])...);
     }
 
-    template <class Visit, std::size_t... I> void by_id(Row first, Visit& visit, std::index_sequence<I...>) const {
+    template <class Visit, std::size_t... I>
+    void by_id(Row first, Visit& visit, std::index_sequence<I...>) const {
         const std::span<const Entity> ids = lead_->rows()->ids();
         std::array<Row, sizeof...(Ts)> next{};
         for (Row row = first; row < ids.size(); ++row) {

@@ -90,7 +90,8 @@ private:
     };
     static constexpr std::size_t slot_count = 1024;
 
-    /// A compile-time constant for typed calls. Of two types that want one slot, the second takes the slow way.
+    /// A compile-time constant for typed calls. Of two types that want one slot, the second takes the slow
+    /// way.
     [[nodiscard]] static constexpr std::size_t slot_of(const TypeKey& key) noexcept {
         return static_cast<std::size_t>((key.hash ^ key.hash >> 32) % slot_count);
     }
