@@ -85,8 +85,8 @@ void attach(StateGraph& graph, const Observer& observer) {
         fail("the state \"", node.name, "\" has an observer, but is registered with {.transitions = false}. ",
              "Drop one or the other.");
     }
-    if (!(node.global() && observer.machines != Machines::local) &&
-        !(node.local() && observer.machines != Machines::global)) {
+    const Machines has = node.options.machines;
+    if (has != Machines::both && observer.machines != Machines::both && observer.machines != has) {
         fail("an observer of \"", node.name, "\" asks for ", node.global() ? "local" : "global",
              " machines, and the state has none. Register it with {.machines = Machines::both}.");
     }

@@ -74,9 +74,9 @@ void StatePass::run(World& world, const Step& step) {
         work.all_woken = false;
     }
     for (Work& work : work_) update(world, step.frame(), work);
-    for (auto work = work_.rbegin(); work != work_.rend(); ++work) {
-        deliver_exits(world, step, *work);
-        despawn_scoped(world, *work);
+    for (std::size_t place = work_.size(); place-- > 0;) {
+        deliver_exits(world, step, work_[place]);
+        despawn_scoped(world, work_[place]);
     }
     for (const Work& work : work_) deliver_entries(world, step, work);
 }

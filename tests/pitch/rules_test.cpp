@@ -1,4 +1,5 @@
 #include "pitch/rules/ball_grid.hpp"
+#include "pitch/rules/states.hpp"
 #include "scene.hpp"
 
 #include <set>
@@ -142,6 +143,19 @@ TEST_CASE("a dart stuns an opponent for a second") {
     CHECK(scene.body(blue).position.y == 8);
     scene.run(0.3);
     CHECK(scene.body(blue).position.y < 8);
+}
+
+TEST_CASE("a stun lands in the frame of the hit and the machines can be listed by name") {
+    Scene scene = duel();
+    const tw::Frame kicked_off = scene.timeline.frame();
+    scene.pads[0].throw_dart = true;
+    scene.step();
+    REQUIRE(scene.run_until(0.3, [&] { return scene.count<Dart>() == 0; }));
+
+    const tw::StateDescription stunned{"Condition", "stunned", "running", scene.timeline.frame()};
+    const tw::StateDescription playing{"Phase", "play", "kick_off", kicked_off};
+    CHECK(tw::describe_states(scene.world(), blue) == std::vector{stunned});
+    CHECK(tw::describe_states(scene.world()) == std::vector{playing});
 }
 
 TEST_CASE("a dart passes a team-mate and falls") {

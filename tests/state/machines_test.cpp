@@ -159,6 +159,16 @@ TEST_CASE("systems and queries can be limited to a state") {
     std::vector<tw::Entity> running;
     tw::each_in_state(run.world(), Gait::run, [&](tw::Entity entity) { running.push_back(entity); });
     CHECK(running == std::vector{bob});
+
+    run.frame([](tw::World& world) {
+        for (const tw::Entity entity : {ann, bob}) world.set(entity, tw::ScopedTo{Letter::a});
+    });
+    run.frame([](tw::World& world) {
+        tw::each_in_state<tw::ScopedTo<Letter>>(world, Gait::run,
+                                                [](auto& scope) { scope.value = Letter::b; });
+    });
+    CHECK(run.world().get<tw::ScopedTo<Letter>>(ann).value == Letter::a);
+    CHECK(run.world().get<tw::ScopedTo<Letter>>(bob).value == Letter::b);
 }
 
 TEST_CASE("a second pass lands a change in the frame that asked for it") {

@@ -225,7 +225,8 @@ Result play(std::uint64_t seed, tw::Frame delay, bool forgetful = false) {
 /// exits exactly what it last entered before it enters anything else.
 bool well_ordered(const Passes& passes) {
     const auto order = [](const Heard& heard) {
-        const std::int64_t place = heard.node * 100 + static_cast<std::int64_t>(heard.machine.id() + 1);
+        const std::int64_t place =
+            std::int64_t{heard.node} * 100 + static_cast<std::int64_t>(heard.machine.id() + 1);
         return std::pair(heard.entry, heard.entry ? place : -place);
     };
     std::map<std::pair<int, tw::Entity>, std::optional<int>> inside;

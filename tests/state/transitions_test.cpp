@@ -132,12 +132,13 @@ TEST_CASE("removing a machine exits it and takes those that depend on it") {
 TEST_CASE("a machine that is replaced between two passes exits and enters once") {
     Run run;
     run.frame(set(Screen::map));
-    CHECK(run.frame([](tw::World& world) {
+    run.frame([](tw::World& world) {
         for (int i = 0; i < 3; ++i) {
             tw::remove_machine<Screen>(world);
             tw::add_machine<Screen>(world);
         }
-    }) == "-map +home");
+    });
+    CHECK(run.log == "-map +home");
 }
 
 TEST_CASE("a machine that no pass has seen neither enters nor exits") {

@@ -3,41 +3,31 @@
 namespace pitch {
 namespace {
 
-struct FootballerCondition {
-    Condition condition = Condition::running;
-    tw::Frame since = 0;
-
-    template <class Archive> void serialize(Archive& archive) {
-        archive(CEREAL_NVP(condition), CEREAL_NVP(since));
-    }
-};
-
 constexpr float dash_seconds = 0.2F;
 constexpr float stun_seconds = 1;
 
 void recover(tw::World& world, const tw::Step& step) {
-    world.each<const FootballerCondition>([&](tw::Entity footballer, const FootballerCondition& now) {
-        if (now.condition == Condition::running) return;
-        const float seconds = now.condition == Condition::dashing ? dash_seconds : stun_seconds;
-        if (step.frame() - now.since >= frames_in(seconds, step)) {
-            set_condition(world, step, footballer, Condition::running);
-        }
-    });
+    world.each<const tw::StateData<Condition>>(
+        [&](tw::Entity footballer, const tw::StateData<Condition>& now) {
+            if (now.current == Condition::running) return;
+            const float seconds = now.current == Condition::dashing ? dash_seconds : stun_seconds;
+            if (step.frame() - now.entered >= frames_in(seconds, step)) {
+                tw::set_state(world, footballer, Condition::running);
+            }
+        });
 }
 
 } // namespace
 
-void add_conditions(tw::Game& game) {
-    game.component<FootballerCondition>("Condition");
+void add_conditions(tw::Game& game, tw::StateMachines& machines) {
+    // By re-entry, a second dart starts the stun afresh.
+    machines.state<Condition>(
+        "Condition", {.machines = tw::Machines::local, .reenter = true, .scoping = false, .commands = false});
     game.system("recover", recover);
 }
 
-void set_condition(tw::World& world, const tw::Step& step, tw::Entity footballer, Condition condition) {
-    world.set(footballer, FootballerCondition{condition, step.frame()});
-}
-
 Condition condition_of(const tw::World& world, tw::Entity footballer) {
-    return world.get<FootballerCondition>(footballer).condition;
+    return world.get<tw::StateData<Condition>>(footballer).current;
 }
 
 } // namespace pitch

@@ -39,7 +39,7 @@ void strike(tw::World& world, const tw::Step& step, tw::Entity victim, const Bod
         return;
     }
     world.modify<Body>(victim).velocity = dart.velocity * knock_back;
-    set_condition(world, step, victim, Condition::stunned);
+    tw::set_state(world, victim, Condition::stunned);
     step.emit(victim.id(), Hit{dart.position});
 }
 
@@ -62,6 +62,8 @@ void add_darts(tw::Game& game) {
     game.effect<Hit>("Hit");
     game.effect<ShieldBroken>("ShieldBroken");
     game.system("fly darts", fly_darts);
+    // A dash, a goal or a stun lands in its own frame, and the stunned throw nothing back.
+    game.system("states after hits", tw::update_states);
     game.system("throw darts", throw_darts);
 }
 

@@ -13,11 +13,11 @@ constexpr float dash_cooldown_seconds = 1.5F;
 /// A stick that is tilted less does not turn its footballer.
 constexpr float turning_tilt = 0.2F;
 
-void line_up(tw::World& world, const tw::Step& step, tw::Player player) {
+void line_up(tw::World& world, tw::Player player) {
     const tw::Entity entity = footballer_id(player);
     world.set(entity, Body{.position = kick_off_spot(player)});
     world.set(entity, Footballer{player, team_of(player) == Team::red ? 0 : std::numbers::pi_v<float>});
-    set_condition(world, step, entity, Condition::running);
+    if (condition_of(world, entity) != Condition::running) tw::set_state(world, entity, Condition::running);
 }
 
 void join_and_leave(tw::World& world, const tw::Step& step) {
@@ -25,8 +25,8 @@ void join_and_leave(tw::World& world, const tw::Step& step) {
         const tw::Entity entity = footballer_id(player);
         if (step.left(player)) world.despawn(entity);
         if (step.joined(player) && !world.alive(entity)) {
-            world.spawn_as(entity, Cooldowns{});
-            line_up(world, step, player);
+            world.spawn_as(entity, Cooldowns{}, tw::StateData<Condition>{});
+            line_up(world, player);
         }
     }
 }
@@ -46,7 +46,7 @@ void dash(tw::World& world, const tw::Step& step) {
         if (!try_use(world.modify<Cooldowns>(entity).dash, dash_cooldown_seconds, step)) return;
         Body& body = world.modify<Body>(entity);
         body.velocity = heading(footballer) * dash_speed;
-        set_condition(world, step, entity, Condition::dashing);
+        tw::set_state(world, entity, Condition::dashing);
         step.emit(entity.id(), Dashed{body.position});
     });
 }
@@ -73,9 +73,9 @@ void add_footballers(tw::Game& game) {
     game.system("move footballers", move_footballers);
 }
 
-void line_up_footballers(tw::World& world, const tw::Step& step) {
+void line_up_footballers(tw::World& world) {
     world.each<const Footballer>([&](tw::Entity entity, const Footballer& footballer) {
-        line_up(world, step, footballer.player);
+        line_up(world, footballer.player);
         world.teleported(entity);
     });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pitch/rules/rules.hpp"
+#include "pitch/rules/states.hpp"
 
 #include <algorithm>
 
@@ -25,16 +25,14 @@ namespace pitch {
     return step.input<Pad>(player).*button && !(step.previous_input<Pad>(player).*button);
 }
 
-void add_phases(tw::Game& game);
+void add_phases(tw::Game& game, tw::StateMachines& machines);
 /// Counts a goal, and stops play for it if there is only one ball.
 void award_goal(tw::World& world, const tw::Step& step, Team scorer);
 
-void add_conditions(tw::Game& game);
-/// Gives a new footballer a condition, or changes the one that it has.
-void set_condition(tw::World& world, const tw::Step& step, tw::Entity footballer, Condition condition);
+void add_conditions(tw::Game& game, tw::StateMachines& machines);
 
 void add_footballers(tw::Game& game);
-void line_up_footballers(tw::World& world, const tw::Step& step);
+void line_up_footballers(tw::World& world);
 /// Whether the footballer obeys its pad just now.
 [[nodiscard]] bool can_act(const tw::World& world, tw::Entity footballer);
 [[nodiscard]] Vec2 heading(const Footballer& footballer);

@@ -3,35 +3,27 @@
 namespace pitch {
 namespace {
 
-struct MatchPhase {
-    Phase phase = Phase::kick_off;
-    tw::Frame since = 0;
-
-    template <class Archive> void serialize(Archive& archive) {
-        archive(CEREAL_NVP(phase), CEREAL_NVP(since));
-    }
-};
-
 constexpr float kick_off_seconds = 0.75F;
 constexpr float goal_seconds = 1.5F;
 constexpr float full_time_seconds = 5;
 constexpr float horn_seconds = 1;
 
-void enter(tw::World& world, const tw::Step& step, Phase phase) {
-    world.modify_resource<MatchPhase>() = {phase, step.frame()};
-    if (phase == Phase::kick_off) {
-        line_up_footballers(world, step);
-        place_balls(world);
-        world.each<const Dart>([&](tw::Entity dart, const Dart&) { world.despawn(dart); });
-    } else if (phase != Phase::goal) {
-        step.emit(static_cast<std::uint64_t>(phase), Whistle{.full_time = phase == Phase::full_time});
-    }
+void set_up_kick_off(tw::World& world, const tw::Step&, const tw::Transition<Phase>& transition) {
+    if (!transition.from) return; // A new world is set up already.
+    line_up_footballers(world);
+    place_balls(world);
+    world.each<const Dart>([&](tw::Entity dart, const Dart&) { world.despawn(dart); });
+}
+
+void blow_whistle(tw::World&, const tw::Step& step, const tw::Transition<Phase>& transition) {
+    const Phase phase = *transition.to;
+    step.emit(static_cast<std::uint64_t>(phase), Whistle{.full_time = phase == Phase::full_time});
 }
 
 void start_match(tw::World& world, const tw::Step& step) {
     world.modify_resource<Score>() = {};
     world.modify_resource<MatchClock>() = {.started = step.frame()};
-    enter(world, step, Phase::kick_off);
+    tw::set_state(world, Phase::kick_off);
 }
 
 bool time_is_up(const tw::World& world, const tw::Step& step) {
@@ -40,25 +32,31 @@ bool time_is_up(const tw::World& world, const tw::Step& step) {
 }
 
 void advance_phase(tw::World& world, const tw::Step& step) {
-    step.each_command<Restart>([&](const Restart&) { start_match(world, step); });
-
-    const MatchPhase now = world.resource<MatchPhase>();
-    const auto lasted = [&](float seconds) { return step.frame() - now.since >= frames_in(seconds, step); };
-    if (now.phase == Phase::full_time) {
+    const tw::StateData<Phase>& now = tw::state_data<Phase>(world);
+    const auto lasted = [&](float seconds) { return step.frame() - now.entered >= frames_in(seconds, step); };
+    if (now.current == Phase::full_time) {
         if (lasted(full_time_seconds)) start_match(world, step);
     } else if (time_is_up(world, step)) {
-        enter(world, step, Phase::full_time);
-    } else if (now.phase == Phase::kick_off && lasted(kick_off_seconds)) {
-        enter(world, step, Phase::play);
-    } else if (now.phase == Phase::goal && lasted(goal_seconds)) {
-        enter(world, step, Phase::kick_off);
+        tw::set_state(world, Phase::full_time);
+    } else if (now.current == Phase::kick_off && lasted(kick_off_seconds)) {
+        tw::set_state(world, Phase::play);
+    } else if (now.current == Phase::goal && lasted(goal_seconds)) {
+        tw::set_state(world, Phase::kick_off);
     }
+
+    // The last request before a pass wins.
+    step.each_command<Restart>([&](const Restart&) { start_match(world, step); });
 }
 
 } // namespace
 
-void add_phases(tw::Game& game) {
-    game.resource<MatchPhase>("MatchPhase");
+void add_phases(tw::Game& game, tw::StateMachines& machines) {
+    // By re-entry, a restart during the kick-off starts that afresh.
+    machines.state<Phase>("Phase", {.reenter = true, .scoping = false, .commands = false});
+    machines.on_enter(Phase::kick_off, set_up_kick_off);
+    machines.on_enter(Phase::play, blow_whistle);
+    machines.on_enter(Phase::full_time, blow_whistle);
+
     game.resource<MatchClock>("MatchClock");
     game.resource<Score>("Score");
     game.command<Restart>("Restart");
@@ -73,11 +71,11 @@ void award_goal(tw::World& world, const tw::Step& step, Team scorer) {
     if (try_use(world.modify_resource<MatchClock>().next_horn, horn_seconds, step)) {
         step.emit(static_cast<std::uint64_t>(scorer), GoalHorn{scorer});
     }
-    if (world.resource<MatchConfig>().balls == 1) enter(world, step, Phase::goal);
+    if (world.resource<MatchConfig>().balls == 1) tw::set_state(world, Phase::goal);
 }
 
 Phase phase_of(const tw::World& world) {
-    return world.resource<MatchPhase>().phase;
+    return tw::current_state<Phase>(world);
 }
 
 std::string_view to_string(Phase phase) {

@@ -21,8 +21,10 @@ tw::Game make_game(const RulesOptions& options) {
     game.component<Body>("Body", {.log_corrections = true});
 
     // Systems run in this order.
-    add_phases(game);
-    add_conditions(game);
+    tw::StateMachines machines;
+    add_phases(game, machines);
+    add_conditions(game, machines);
+    machines.install(game);
     add_footballers(game);
     add_balls(game);
     add_darts(game);
