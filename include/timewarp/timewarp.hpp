@@ -12,4 +12,6 @@
 #include <timewarp/math/trigonometry.hpp>
 #include <timewarp/present/presenter.hpp>
 #include <timewarp/rollback/timeline.hpp>
+#include <timewarp/session/client.hpp>
+#include <timewarp/session/server.hpp>
 #include <timewarp/verify/desync.hpp>

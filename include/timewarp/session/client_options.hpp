@@ -8,7 +8,9 @@
 
 namespace timewarp {
 
+class Game;
 class Timeline;
+struct GameOptions;
 
 /// How many frames pass between an input's tick and the frame that uses it. Each frame of delay takes one
 /// off every rollback. The default is none.
@@ -57,6 +59,12 @@ struct ClientOptions {
     /// One update runs at most this much of the game, besides one rollback.
     Duration max_catch_up = std::chrono::milliseconds(250);
     Duration interrupted_after = std::chrono::milliseconds(500);
+
+    /// For games whose server chooses the tick rate, the number of players or the most view lag. If the games
+    /// differ, this is given the server's, and the client goes on with the game that it returns. Memory grows
+    /// with the first two, so return another game for values that you do not expect, and the server refuses
+    /// it.
+    std::function<Game(const GameOptions&)> game_for{};
 
     /// Called with each match's timeline, which then holds the server's state, while the last one's still
     /// exists: the place to attach listeners.

@@ -58,6 +58,9 @@ public:
     }
     Status set_input(Player player, const TypeKey& type, const void* input);
 
+    /// As Client::set_view_time(), for the local players.
+    void set_view_time(double frame);
+
     /// Has `check(player, input)` see each input once, before it is used or relayed. It may change the input,
     /// or return false to have it treated as missing.
     template <class Input, class Check> void validate_inputs(Check check) {

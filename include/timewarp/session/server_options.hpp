@@ -31,8 +31,10 @@ struct JoinRequest {
 };
 
 /// The game's answer to a JoinRequest. It starts as a yes, with the first free slots and the client's data.
+/// If there are too few, `players` starts empty, and left so it tells the client that the server is full.
 struct Admission {
     bool accept = true;
+    bool watch = false;            ///< Lets it in with no slot, whatever it asked for.
     std::string reason{};          ///< Told to a client that is refused.
     std::vector<Player> players{}; ///< At most as many as it asked for. A slot that is not free is misuse.
     Encoded join_data{};           ///< What the systems get with each player's join.

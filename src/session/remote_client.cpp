@@ -1,0 +1,242 @@
+#include "session/remote_client.hpp"
+
+#include "sync/input_sender.hpp"
+
+#include <algorithm>
+
+namespace timewarp::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration time_to_greet = 10s;
+constexpr Duration time_to_part = 3s;
+/// Between snapshots for a client that has fallen silent, so that they do not pile up before a blocked link.
+constexpr Duration silent_interval = 100ms;
+
+/// What messages may take of a packet with a snapshot.
+constexpr std::size_t message_bits = std::size_t{8} * 256;
+/// A further part is not worth its headers unless the budget leaves it this much.
+constexpr std::int64_t least_part_bytes = 200;
+/// What the state's own fields take of a part, at most.
+constexpr std::size_t state_field_bits = 64;
+constexpr std::int64_t most_awaited_bytes = 1000;
+
+constexpr float least_weight = 0.01F;
+constexpr float most_weight = 100;
+
+} // namespace
+
+RemoteClient::RemoteClient(Host& host, const HostEvent& connected, const ServerOptions& options, Time now)
+    : id_(connected.client), options_(&options), user_data_(connected.bytes.begin(), connected.bytes.end()),
+      connection_(host, id_, now, options.interrupted_after,
+                  {.bytes_per_second = options.bulk_bytes_per_second}),
+      budget_(options.bytes_per_second, Duration(1s) / options.snapshot_rate),
+      deadline_(now + time_to_greet) {}
+
+RemoteClientStats RemoteClient::stats() const {
+    RemoteClientStats stats = stats_;
+    stats.link = connection_.stats();
+    stats.synchronised = feed_->synchronised;
+    stats.spare_inputs = feed_->stamper.spare_after(feed_->match->frame()).value_or(0);
+    return stats;
+}
+
+void RemoteClient::offer_terms(const GameOptions& game) {
+    if (std::exchange(terms_offered_, true)) return;
+    static_cast<void>( // the lane is empty
+        connection_.link.send(Lane::prompt, Note::terms, [&](BitWriter& out) { write_terms(out, game); }));
+}
+
+void RemoteClient::admit(std::vector<Player> players, ServerMatch& match) {
+    players_ = std::move(players);
+    stage_ = Stage::admitted;
+    on_new_match(match);
+}
+
+void RemoteClient::on_new_match(ServerMatch& match) {
+    feed_.reset();
+    if (stage_ != Stage::admitted) return;
+    ++match_number_;
+    feed_.emplace(match);
+    const Welcome welcome{match.timeline.options().seed, match.timeline.options().config, players_};
+    // A client with megabytes outstanding and no room for this can follow no match.
+    if (send_of_match(Note::welcome, [&](BitWriter& out) { welcome.write(out); }) != Status::ok)
+        connection_.disconnect();
+}
+
+Status RemoteClient::send_of_match(Note note, Link::Body body) {
+    return connection_.link.send(Lane::bulk, note, [&](BitWriter& out) {
+        out.put_varint(match_number_);
+        body(out);
+    });
+}
+
+void RemoteClient::part(const Farewell& farewell, Time now) {
+    // After the game's own messages, if it may have sent any. Without room, the client learns only of the
+    // end.
+    const Lane lane = stage_ == Stage::admitted ? Lane::prompt : Lane::bulk;
+    static_cast<void>(
+        connection_.link.send(lane, Note::farewell, [&](BitWriter& out) { farewell.write(out); }));
+    stage_ = Stage::parting;
+    deadline_ = now + time_to_part;
+}
+
+RemoteClient::Received RemoteClient::receive(ByteView packet, Time now, const InputCheck& check) {
+    Received received;
+    BitReader in(packet, Floats::finite);
+    const std::optional<std::uint16_t> version = get_version(in);
+    if (version && version != protocol_version && stage_ != Stage::admitted) {
+        connection_.send([](BitWriter& out) { put_version(out, true); });
+        return {.other_version = version};
+    }
+
+    received.reading = connection_.receive(in, now, [&] {
+        const std::optional<Hello> hello = version ? std::optional(Hello::read(in)) : std::nullopt;
+        const Reading inputs = !version && in.get_bool() ? read_inputs(in, check) : Reading::sound;
+        if (inputs != Reading::sound) return inputs;
+        if (!connection_.link.prompt.read(in) || !in.at_end()) return Reading::malformed;
+        if (stage_ == Stage::greeting) received.hello = hello;
+        return Reading::sound;
+    });
+    return received;
+}
+
+Reading RemoteClient::read_inputs(BitReader& in, const InputCheck& check) {
+    const Frame number = get_count(in, match_number_);
+    if (!in.ok()) return Reading::malformed;
+    if (number < match_number_ || !feed_) return Reading::stale;
+
+    ServerMatch& match = *feed_->match;
+    const Frame last =
+        read_input_run(in, match.inputs, players_.size(), match.frame(), match.timeline.clock().tick_rate,
+                       [&](Frame frame, std::size_t column, const PlayerInput& input) {
+                           if (stage_ == Stage::admitted)
+                               match.queues[players_[column]].offer(frame, input, check);
+                       });
+    if (!in.ok()) return Reading::malformed;
+    feed_->stamper.on_inputs(last);
+    if (players_.empty()) feed_->synchronised = true;
+    return Reading::sound;
+}
+
+bool RemoteClient::on_input(Frame frame, InputOrigin origin, const PlayerInput& input,
+                            InputStats& totals) noexcept {
+    if (origin != InputOrigin::as_sent || input.joined || input.left) feed_->as_sent_since = frame + 1;
+    const bool first = origin != InputOrigin::missing && !std::exchange(feed_->synchronised, true);
+    if (!feed_->synchronised) return false;
+    for (InputStats* counts : {&stats_.inputs, &totals}) {
+        ++counts->simulated;
+        counts->late += input.guessed ? 1 : 0;
+        counts->rejected += origin == InputOrigin::rejected ? 1 : 0;
+    }
+    return first;
+}
+
+void RemoteClient::on_frame(Frame frame) noexcept {
+    if (feed_) feed_->stamper.on_frame(frame);
+}
+
+void RemoteClient::send(Time now, bool snapshot) {
+    if (stage_ == Stage::parting) feed_.reset();
+    learn_from_acks(now);
+    budget_.update(now, connection_.link.acks.path());
+    if (snapshot && feed_) send_snapshot(now);
+    send_notes(now);
+    connection_.update_traffic();
+
+    const bool farewell_arrived = stage_ == Stage::parting && connection_.link.prompt.queued_bytes() == 0 &&
+                                  (match_number_ >= 0 || connection_.link.bulk.queued_bytes() == 0);
+    if (farewell_arrived || (stage_ != Stage::admitted && now >= deadline_)) connection_.disconnect();
+}
+
+void RemoteClient::learn_from_acks(Time now) {
+    connection_.link.update(now, [&](Sequence sequence) {
+        if (!feed_) return;
+        feed_->stamper.on_ack(sequence);
+        feed_->frames.on_ack(sequence);
+        feed_->replicator.on_ack(sequence);
+    });
+    if (feed_) feed_->replicator.on_bulk_progress(connection_.link.bulk_delivered());
+}
+
+float RemoteClient::weight_of(Entity entity) const {
+    const World& world = feed_->match->timeline.world();
+    if (options_->relevant && !options_->relevant(world, entity, id_, players_)) return 0;
+    const float weight = options_->priority ? options_->priority(world, entity, id_, players_) : 1;
+    return weight > least_weight ? std::min(weight, most_weight) : least_weight;
+}
+
+/// On a tight budget, fewer and fuller packets spend less of it on headers and repeated inputs.
+bool RemoteClient::can_afford_snapshot(Time now) const noexcept {
+    if (connection_.liveness.interrupted() && now - last_snapshot_ < silent_interval) return false;
+    const auto worthwhile = std::min(2 * static_cast<std::int64_t>(bytes_before_state_), most_awaited_bytes);
+    return budget_.allowance() > (feed_->replicator.left_out_changes() ? worthwhile : 0);
+}
+
+void RemoteClient::send_snapshot(Time now) {
+    Replicator& replicator = feed_->replicator;
+    replicator.plan([&](Entity entity) { return weight_of(entity); });
+    if (can_afford_snapshot(now)) {
+        bool another = true;
+        for (std::size_t part = 0; another; ++part) {
+            budget_.spend(connection_.send([&](BitWriter& out) { another = write_part(out, now, part); }));
+        }
+        last_snapshot_ = now;
+        ++stats_.snapshots;
+        stats_.partial_snapshots += replicator.left_out_changes() ? 1 : 0;
+    }
+    if (replicator.wants_bulk() &&
+        send_of_match(Note::entities, [&](BitWriter& out) { replicator.write_bulk(out); }) == Status::ok) {
+        replicator.on_bulk_queued(connection_.link.bulk_queued());
+    }
+}
+
+bool RemoteClient::write_part(BitWriter& out, Time now, std::size_t part) {
+    Link& link = connection_.link;
+    put_version(out, false);
+    const Sequence sequence = link.acks.write_header(out, now);
+    link.prompt.write(out, message_bits, sequence);
+    out.put_bool(true);
+    out.put_varint(match_number_);
+    feed_->stamper.write(out, sequence, feed_->match->frame(), part, feed_->match->dropped());
+    if (part == 0) {
+        write_frames(out, sequence);
+        bytes_before_state_ = out.bit_count() / 8 + connection_.overhead_bytes();
+    }
+
+    const std::int64_t allowed =
+        budget_.allowance() - static_cast<std::int64_t>(connection_.overhead_bytes());
+    const auto full = static_cast<std::int64_t>(connection_.packet_bits() / 8);
+    return feed_->replicator.write_part(
+        out, sequence,
+        {.budget_bits = 8 * static_cast<std::size_t>(std::max<std::int64_t>(0, allowed)),
+         .packet_bits = connection_.packet_bits(),
+         .another = allowed - full >= least_part_bytes});
+}
+
+void RemoteClient::write_frames(BitWriter& out, Sequence sequence) {
+    ServerMatch& match = *feed_->match;
+    feed_->frames.write(
+        out, connection_.packet_bits() - state_field_bits, sequence, match.frames,
+        {players_, feed_->as_sent_since, options_->share_inputs},
+        [&](Frame frame, Player player) { return match.queues[player].waiting(frame); },
+        [&](Link::Body body) { return send_of_match(Note::frames, body) == Status::ok; });
+}
+
+void RemoteClient::send_notes(Time now) {
+    Link& link = connection_.link;
+    const auto send_packet = [&](bool prompt) {
+        return connection_.send([&](BitWriter& out) {
+            put_version(out, false);
+            const Sequence sequence = link.acks.write_header(out, now);
+            link.prompt.write(out, prompt ? connection_.packet_bits() - out.bit_count() - 2 : 0, sequence);
+            out.put_bool(false);
+            link.bulk.write(out, prompt ? 0 : connection_.packet_bits() - out.bit_count(), sequence);
+        });
+    };
+    while (link.prompt.wants_to_write() && budget_.allowance() > 0) budget_.spend(send_packet(true));
+    while (link.bulk.wants_to_write()) send_packet(false);
+}
+
+} // namespace timewarp::detail

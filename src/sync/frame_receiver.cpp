@@ -1,0 +1,96 @@
+#include "sync/frame_receiver.hpp"
+
+#include <algorithm>
+
+namespace timewarp::detail {
+namespace {
+
+/// Relays only improve a prediction, so those past this many for each player in one update are let go.
+constexpr std::size_t relays_per_player = 4 * max_relayed_frames;
+
+} // namespace
+
+FrameReceiver::FrameReceiver(const Rules& rules)
+    : inputs_(rules), happenings_(rules), history_(history_frames(rules.options.tick_rate)),
+      slots_(history_ + history_ / 4, {{{std::vector<PlayerInput>(rules.options.max_players)}, {}}}),
+      relayed_through_(rules.options.max_players, -1) {
+    open_.reserve(history_);
+    relayed_.reserve(relayed_through_.size() * 32);
+}
+
+const ConfirmedFrame* FrameReceiver::find(Frame frame) const noexcept {
+    const Slot* slot = slots_.find(frame);
+    return slot != nullptr && slot->whole ? &slot->frame : nullptr;
+}
+
+bool FrameReceiver::given_up(Frame frame) const noexcept {
+    return find(frame) == nullptr && (frame <= abandoned_ || forgotten(frame));
+}
+
+Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
+    const Frame first = last - get_count(in, std::min(last, history_)) + 1;
+    const auto before = static_cast<Before>(in.get_varint(static_cast<std::uint64_t>(Before::abandoned)));
+    const bool own_left_out = in.get_bool();
+    if (!in.ok() || (own_left_out && own.sent == nullptr)) return Reading::malformed;
+    const ConfirmedFrame* base = before == Before::acknowledged ? find(first - 1) : nullptr;
+    if (before == Before::acknowledged && base == nullptr) return Reading::stale;
+
+    open_slots(first, last);
+    for (Player player = 0; player < std::ssize(relayed_through_) && in.ok(); ++player) {
+        const auto column =
+            static_cast<std::size_t>(std::ranges::find(own.players, player) - own.players.begin());
+        if (!own_left_out || column == own.players.size()) {
+            read_column(in, player, first, base != nullptr ? base->inputs.players[player] : inputs_.idle());
+        } else if (!copy_own(own, column, first)) {
+            return Reading::stale;
+        }
+    }
+    happenings_.read(in, std::ssize(open_),
+                     [&](Frame place) { return open_[place] != nullptr ? &open_[place]->frame : nullptr; });
+    if (!in.ok()) return Reading::malformed;
+
+    for (Slot* slot : open_) {
+        if (slot != nullptr) slot->whole = true;
+    }
+    newest_ = std::max(newest_, last);
+    if (before == Before::abandoned) abandoned_ = std::max(abandoned_, first - 1);
+    return Reading::sound;
+}
+
+void FrameReceiver::open_slots(Frame first, Frame last) {
+    open_.clear();
+    for (Frame frame = first; frame <= last; ++frame) {
+        Slot* slot = forgotten(frame) || find(frame) != nullptr ? nullptr : &slots_.claim(frame);
+        open_.push_back(slot);
+        if (slot == nullptr) continue;
+        slot->whole = false;
+        slot->frame.inputs.commands.clear();
+        slot->frame.effects.clear();
+    }
+}
+
+void FrameReceiver::read_column(BitReader& in, Player player, Frame first, const PlayerInput& before) {
+    const Frame count = std::ssize(open_);
+    inputs_.read(in, before, count + get_count(in, max_relayed_frames),
+                 [&](Frame place, const PlayerInput& input) {
+                     if (place < count) {
+                         if (open_[place] != nullptr) open_[place]->frame.inputs.players[player] = input;
+                     } else if (first + place > relayed_through_[player] &&
+                                relayed_.size() < relays_per_player * relayed_through_.size()) {
+                         relayed_through_[player] = first + place;
+                         relayed_.push_back({first + place, player, input});
+                     }
+                 });
+}
+
+bool FrameReceiver::copy_own(const OwnInputs& own, std::size_t column, Frame first) {
+    for (Frame place = 0; place < std::ssize(open_); ++place) {
+        if (open_[place] == nullptr) continue;
+        const PlayerInput* input = own.sent->find(first + place, column);
+        if (input == nullptr) return false;
+        open_[place]->frame.inputs.players[own.players[column]] = *input;
+    }
+    return true;
+}
+
+} // namespace timewarp::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "sync/frame_run.hpp"
+#include "sync/input_sender.hpp"
+#include "sync/protocol.hpp"
+#include "sync/ring.hpp"
+
+namespace timewarp::detail {
+
+/// An input that the authority holds for a frame that it has yet to make.
+struct RelayedInput {
+    Frame frame;
+    Player player;
+    PlayerInput input;
+};
+
+/// The inputs that a reader has sent, which a run may leave out.
+struct OwnInputs {
+    std::span<const Player> players{}; ///< By column.
+    const InputSender* sent = nullptr;
+};
+
+/// Puts the authority's frames together from runs that come in any order. The rules must outlive it.
+class FrameReceiver {
+public:
+    explicit FrameReceiver(const Rules& rules);
+
+    /// Reads a run that ends at `last`.
+    [[nodiscard]] Reading read(BitReader& in, Frame last, const OwnInputs& own);
+
+    /// Null for a frame that has not come, or came long ago.
+    [[nodiscard]] const ConfirmedFrame* find(Frame frame) const noexcept;
+    /// Whether waiting for a frame that has not come is in vain.
+    [[nodiscard]] bool given_up(Frame frame) const noexcept;
+
+    /// Each comes once, and may have been overtaken by its frame.
+    [[nodiscard]] std::span<const RelayedInput> relayed() const noexcept { return relayed_; }
+    void clear_relayed() noexcept { relayed_.clear(); }
+
+private:
+    struct Slot {
+        ConfirmedFrame frame;
+        bool whole = false;
+    };
+
+    /// The frames of the run that is being read, each null if it is not wanted.
+    void open_slots(Frame first, Frame last);
+    void read_column(BitReader& in, Player player, Frame first, const PlayerInput& before);
+    [[nodiscard]] bool copy_own(const OwnInputs& own, std::size_t column, Frame first);
+    [[nodiscard]] bool forgotten(Frame frame) const noexcept { return frame <= newest_ - slots_.capacity(); }
+
+    InputCoder inputs_;
+    HappeningCoder happenings_;
+    Frame history_;
+    Ring<Slot> slots_;
+    std::vector<Slot*> open_;
+    Frame newest_ = -1;
+    Frame abandoned_ = -1;
+    std::vector<RelayedInput> relayed_;
+    std::vector<Frame> relayed_through_; ///< By player.
+};
+
+} // namespace timewarp::detail

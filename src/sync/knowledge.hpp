@@ -1,0 +1,68 @@
+#pragma once
+
+#include "net/acknowledger.hpp"
+#include "sync/entity_versions.hpp"
+
+#include <vector>
+
+namespace timewarp::detail {
+
+/// What the server is sure that one client knows of each entity, and what is on its way there.
+class Knowledge {
+public:
+    /// An entity that the client may see.
+    struct Entry {
+        Entity entity;
+        bool visible = false;
+        bool sent = false; ///< The client may have heard of it.
+        bool in_bulk =
+            false; ///< Its record is in a reliable message, and nothing more is said until that has come.
+        Frame since = 0;    ///< When it last came into sight.
+        Frame acked = -1;   ///< The latest frame since then whose record the client has.
+        float priority = 0; ///< Gathered since it was last sent.
+    };
+
+    /// An entity that the client may think alive, and is not to.
+    struct Departure {
+        Entity entity;
+        Frame since = 0;
+        float priority = 0;
+        bool acked = false;
+    };
+
+    Knowledge();
+
+    /// Says what a handle stands for at `frame`: an entity that the client may see, or nothing.
+    void show(Handle handle, std::optional<Entity> entity, Frame frame);
+    /// Forgets the departures that the client knows of, and packets too old to give a baseline.
+    void tidy(Frame horizon);
+
+    /// By handle.
+    [[nodiscard]] std::vector<Entry>& entries() noexcept { return entries_; }
+    /// Ascending.
+    [[nodiscard]] std::vector<Departure>& departures() noexcept { return departures_; }
+    /// The latest frame of which the client has acknowledged any record, or -1.
+    [[nodiscard]] Frame newest_acked() const noexcept { return newest_acked_; }
+
+    void on_sent(Sequence sequence, Frame frame, Entity entity, std::optional<Handle> handle);
+    void on_ack(Sequence sequence);
+    /// The message with the records of `frame` has arrived.
+    void on_bulk_ack(Frame frame);
+
+private:
+    struct Sent {
+        Sequence sequence;
+        Frame frame;
+        Entity entity;
+        std::optional<Handle> handle; ///< Nothing for a departure.
+    };
+
+    [[nodiscard]] std::vector<Departure>::iterator departure_place(Entity entity);
+
+    std::vector<Entry> entries_;
+    std::vector<Departure> departures_;
+    std::vector<Sent> sent_; ///< In the order of sending.
+    Frame newest_acked_ = -1;
+};
+
+} // namespace timewarp::detail

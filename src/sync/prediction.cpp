@@ -1,0 +1,134 @@
+#include "sync/prediction.hpp"
+
+#include <algorithm>
+
+namespace timewarp::detail {
+
+std::optional<Frame> Prediction::starting_point(const FrameReceiver& frames, SnapshotReceiver& snapshots) {
+    const std::span<const Arrival> arrivals = snapshots.arrivals().all();
+    const auto usable = std::find_if(arrivals.rbegin(), arrivals.rend(), [&](const Arrival& arrival) {
+        return arrival.complete() && frames.find(arrival.frame) != nullptr &&
+               snapshots.has_world(arrival.frame);
+    });
+    return usable != arrivals.rend() ? std::optional(usable->frame) : std::nullopt;
+}
+
+Prediction::Prediction(Timeline& timeline, FrameReceiver& frames, SnapshotReceiver& snapshots, OwnInputs own,
+                       Frame max_frames)
+    : timeline_(&timeline), frames_(&frames), snapshots_(&snapshots), own_(own), max_frames_(max_frames),
+      snapshot_(timeline.blank_snapshot()) {
+    final_frames_.reserve(64);
+    effects_.reserve(64);
+}
+
+bool Prediction::jump_to(Frame frame) {
+    // What the budget has left out is stale, but nearer the truth than anything else to hand.
+    snapshots_->fill(snapshot_, frame, Unlisted::unchanged);
+    if (timeline_->reset(snapshot_, frames_->find(frame)->inputs) != Status::ok) return false;
+    start_ = inputs_given_ = effects_given_ = frame;
+    for (Arrival& arrival : snapshots_->arrivals().after(frame - 1)) arrival.news = arrival.frame > frame;
+    return true;
+}
+
+std::optional<Frame> Prediction::needed_jump(Frame due) {
+    const bool left_behind = std::min(due, snapshots_->newest()) - timeline_->frame() > max_frames_;
+    if (!left_behind && !frames_->given_up(inputs_given_ + 1)) return std::nullopt;
+    const std::optional<Frame> point = starting_point(*frames_, *snapshots_);
+    return point && *point > (left_behind ? timeline_->frame() : inputs_given_) ? point : std::nullopt;
+}
+
+Prediction::News Prediction::take_in(Frame due) {
+    News news;
+    frames_left_ = max_frames_;
+    const std::optional<Frame> jump = needed_jump(due);
+    if (jump) {
+        timeline_->reconcile(); // to start the update's corrections afresh
+        news.jumped = *jump - timeline_->frame();
+        news.malformed = !jump_to(*jump);
+    }
+    give_inputs(news);
+    give_snapshots();
+    if (!jump) timeline_->reconcile();
+    return news;
+}
+
+void Prediction::give_inputs(News& news) {
+    while (const ConfirmedFrame* frame = frames_->find(inputs_given_ + 1)) {
+        const Status status = timeline_->set_inputs(inputs_given_ + 1, frame->inputs);
+        news.malformed = news.malformed || status == Status::malformed;
+        if (status != Status::ok) break;
+        judge_own_inputs(++inputs_given_, frame->inputs, news);
+    }
+    for (const auto& [frame, player, input] : frames_->relayed()) {
+        if (frame <= inputs_given_) continue;
+        // One that is refused for its distance comes again with its frame.
+        static_cast<void>(timeline_->set_encoded_input(frame, player, input.value.bytes(), input.view_lag));
+    }
+    frames_->clear_relayed();
+}
+
+void Prediction::judge_own_inputs(Frame frame, const FrameInputs& inputs, News& news) {
+    for (std::size_t column = 0; column < own_.players.size(); ++column) {
+        if (inputs.players[own_.players[column]].guessed) {
+            news.own_inputs_guessed += own_input_used_ ? 1 : 0;
+        } else if (!own_input_used_ && own_.sent->find(frame, column) != nullptr) {
+            own_input_used_ = news.own_input_used = true;
+        }
+    }
+}
+
+void Prediction::give_snapshots() {
+    for (Arrival& arrival : snapshots_->arrivals().after(std::max(start_, timeline_->confirmed_frame()))) {
+        if (!arrival.news) continue;
+        snapshots_->fill(snapshot_, arrival.frame, arrival.unlisted());
+        arrival.news =
+            timeline_->insert(std::move(snapshot_)) != Status::ok; // NOLINT(bugprone-use-after-move)
+    }
+}
+
+void Prediction::run_to(Frame due) {
+    const Frame limit = std::max(start_, timeline_->confirmed_frame()) + timeline_->options().window;
+    for (; frames_left_ > 0 && timeline_->frame() < std::min(due, limit); --frames_left_) {
+        const Frame frame = timeline_->frame() + 1;
+        for (std::size_t column = 0; frame > inputs_given_ && column < own_.players.size(); ++column) {
+            const PlayerInput* input = own_.sent->find(frame, column);
+            if (input == nullptr) continue;
+            static_cast<void>( // the next frame always takes an input
+                timeline_->set_encoded_input(frame, own_.players[column], input->value.bytes(),
+                                             input->view_lag));
+        }
+        timeline_->catch_up();
+    }
+}
+
+void Prediction::confirm(Time now, bool more_under_way) {
+    give_effects();
+    final_frames_.clear();
+    const Frame before = timeline_->confirmed_frame();
+    if (more_under_way && timeline_->frame() - before < timeline_->options().window / 2) return;
+
+    const Frame last = std::min({inputs_given_, timeline_->frame(), snapshots_->arrivals().settled(now)});
+    if (last <= before || timeline_->confirm(last) != Status::ok) return;
+    for (const Arrival& arrival : snapshots_->arrivals().after(before)) {
+        if (arrival.frame > last) break;
+        if (arrival.unlisted() == Unlisted::unchanged && !arrival.news)
+            final_frames_.push_back(arrival.frame);
+    }
+}
+
+void Prediction::give_effects() {
+    const Frame last = std::min(inputs_given_, timeline_->frame());
+    if (last <= effects_given_) return;
+    effects_.clear();
+    while (effects_given_ < last) {
+        const ConfirmedFrame* frame = frames_->find(++effects_given_);
+        if (frame == nullptr) continue;
+        for (const Outbox::Record& effect : frame->effects.all()) {
+            effects_.push_back(
+                {effects_given_, effect.type, effect.key, Encoded(frame->effects.value(effect))});
+        }
+    }
+    static_cast<void>(timeline_->insert_effects(last, effects_)); // each was decoded on arrival
+}
+
+} // namespace timewarp::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace timewarp::detail {
+
+/// Values under numbers that rise, such as frames or packets. A number shares its place with those a whole
+/// capacity away, and whichever was claimed last has it. Places keep the memory that their values have grown.
+template <class T> class Ring {
+public:
+    explicit Ring(std::int64_t capacity, const T& blank = {})
+        : places_(static_cast<std::size_t>(capacity), Place{vacant, blank}) {}
+
+    [[nodiscard]] std::int64_t capacity() const noexcept { return std::ssize(places_); }
+
+    /// Null unless `number` has its place.
+    [[nodiscard]] const T* find(std::int64_t number) const noexcept {
+        if (number < 0) return nullptr;
+        const Place& place = places_[index(number)];
+        return place.number == number ? &place.value : nullptr;
+    }
+    [[nodiscard]] T* find(std::int64_t number) noexcept {
+        return const_cast<T*>(std::as_const(*this).find(number));
+    }
+
+    /// Gives `number`, which is not negative, its place, with whatever value was there.
+    T& claim(std::int64_t number) noexcept {
+        Place& place = places_[index(number)];
+        place.number = number;
+        return place.value;
+    }
+
+    void clear() noexcept {
+        for (Place& place : places_) place.number = vacant;
+    }
+
+private:
+    static constexpr std::int64_t vacant = -1;
+
+    struct Place {
+        std::int64_t number;
+        T value;
+    };
+
+    [[nodiscard]] std::size_t index(std::int64_t number) const noexcept {
+        return static_cast<std::size_t>(number) % places_.size();
+    }
+
+    std::vector<Place> places_;
+};
+
+} // namespace timewarp::detail

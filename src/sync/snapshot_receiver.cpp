@@ -1,0 +1,110 @@
+#include "sync/snapshot_receiver.hpp"
+
+#include "world/entity_coding.hpp"
+
+namespace timewarp::detail {
+
+SnapshotReceiver::SnapshotReceiver(const Rules& rules)
+    : history_(history_frames(rules.options.tick_rate)), coder_(*rules.schema) {
+    names_.reserve(128);
+}
+
+Reading SnapshotReceiver::read_part(BitReader& in, Frame frame, std::size_t part, Time now) {
+    read_entries(in, frame, frame - get_count(in, history_));
+    const bool last = !in.get_bool();
+    const auto claim =
+        static_cast<Unlisted>(last ? in.get_varint(static_cast<std::uint64_t>(Unlisted::unknown)) : 0);
+    if (!in.at_end()) return Reading::malformed;
+
+    arrivals_.time_packet(frame, now);
+    Arrival& arrival = arrivals_.note(frame, now);
+    if (arrival.parts == 0) ++frames_heard_;
+    arrival.parts |= std::uint64_t{1} << part;
+    if (last) {
+        arrival.all_parts = low_bits(UINT64_MAX, static_cast<unsigned>(part + 1));
+        arrival.claim = claim;
+    }
+
+    newest_ = std::max(newest_, frame);
+    if (newest_ - tidied_ >= history_ / 8) {
+        arrivals_.forget_before(newest_ - history_);
+        versions_.forget_before(newest_ - history_ - history_ / 2);
+        tidied_ = newest_;
+    }
+    return Reading::sound;
+}
+
+Reading SnapshotReceiver::read_bulk(BitReader& in, Time now) {
+    const Frame frame = get_frame(in);
+    read_entries(in, frame, frame);
+    if (!in.at_end()) return Reading::malformed;
+    if (!stale(frame) && frame <= newest_) arrivals_.note(frame, now);
+    return Reading::sound;
+}
+
+/// A baseline equal to the frame stands for none.
+void SnapshotReceiver::read_entries(BitReader& in, Frame frame, Frame baseline) {
+    std::uint64_t handle = UINT64_MAX;
+    for (EntryKind kind = get_entry_kind(in); kind != EntryKind::end; kind = get_entry_kind(in)) {
+        if (kind == EntryKind::gone) {
+            const Entity entity = get_entity(in);
+            if (!entity) in.refuse();
+            keep(in, entity, frame, std::nullopt);
+            continue;
+        }
+        handle += static_cast<std::uint64_t>(in.get_signed_varint()) + 1;
+        if (handle >= max_replicated_entities) return in.refuse();
+        if (kind == EntryKind::whole) {
+            read_whole(in, frame, static_cast<Handle>(handle));
+        } else {
+            read_delta(in, frame, static_cast<Handle>(handle),
+                       kind == EntryKind::delta ? baseline : frame - get_count(in, history_));
+        }
+    }
+}
+
+void SnapshotReceiver::read_whole(BitReader& in, Frame frame, Handle handle) {
+    const Entity entity = get_entity(in);
+    keep(in, entity, frame, coder_.read(in, entity, std::nullopt));
+    if (!in.ok()) return;
+    if (handle >= names_.size()) names_.resize(handle + 1);
+    if (frame > names_[handle].given) names_[handle] = {entity, frame};
+}
+
+void SnapshotReceiver::read_delta(BitReader& in, Frame frame, Handle handle, Frame baseline) {
+    if (baseline >= frame || handle >= names_.size() || names_[handle].given < 0) return in.refuse();
+    const Entity entity = names_[handle].entity;
+    const std::optional<Handle> ours = versions_.find(entity);
+    const std::optional<ByteView> before = ours ? versions_.at(*ours, baseline).record : std::nullopt;
+    if (!before) return in.refuse();
+    keep(in, entity, frame, coder_.read(in, entity, before));
+}
+
+void SnapshotReceiver::keep(BitReader& in, Entity entity, Frame frame, std::optional<ByteView> record) {
+    if (!in.ok() || !Coverage{}.covers(entity) || !versions_.add(entity, frame, record)) in.refuse();
+}
+
+bool SnapshotReceiver::has_world(Frame frame) const noexcept {
+    const std::optional<Handle> resources = versions_.find(resource_row);
+    return resources && versions_.at(*resources, frame).record;
+}
+
+void SnapshotReceiver::fill(Snapshot& snapshot, Frame frame, Unlisted unlisted) {
+    SnapshotData& data = data_of(snapshot);
+    data.clear();
+    data.frame = frame;
+    Coverage& coverage = data.coverage;
+    coverage.unsent = false;
+    coverage.only_listed = unlisted == Unlisted::unknown;
+    coverage.entities.clear();
+    coverage.skipped_types.clear();
+
+    for (const auto [entity, handle] : versions_.entities()) {
+        const Version version = versions_.at(handle, frame);
+        const bool certain = version.frame == frame || unlisted == Unlisted::unchanged;
+        if (certain && version.record) coder_.append(data, entity, *version.record);
+        if (coverage.only_listed ? certain : !certain && version.record) coverage.entities.push_back(entity);
+    }
+}
+
+} // namespace timewarp::detail
