@@ -11,7 +11,13 @@
 #include <timewarp/math/float_check.hpp>
 #include <timewarp/math/trigonometry.hpp>
 #include <timewarp/present/presenter.hpp>
+#include <timewarp/record/clip_recorder.hpp>
+#include <timewarp/record/playback.hpp>
+#include <timewarp/record/recorder.hpp>
+#include <timewarp/record/report.hpp>
+#include <timewarp/record/saved_world.hpp>
 #include <timewarp/rollback/timeline.hpp>
 #include <timewarp/session/client.hpp>
 #include <timewarp/session/server.hpp>
 #include <timewarp/verify/desync.hpp>
+#include <timewarp/verify/sync_test.hpp>

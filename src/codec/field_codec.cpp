@@ -77,6 +77,15 @@ bool same_bits(const void* a, const void* b, const auto& write) {
     return std::memcmp(bytes.data(), out_b.finish().data(), bytes.size()) == 0;
 }
 
+std::vector<FieldDifference> outlined_differences(Outliner::Subject subject, const void* ours,
+                                                  const void* theirs, const auto& inspect) {
+    Outliner our_outliner(subject);
+    Outliner their_outliner(subject);
+    inspect(ours, our_outliner);
+    inspect(theirs, their_outliner);
+    return differences_between(our_outliner.outline(), their_outliner.outline());
+}
+
 } // namespace
 
 void FieldCodec::study(void* sample) {
@@ -114,7 +123,9 @@ bool FieldCodec::is_canonical(const void* values, std::size_t count) const noexc
 template <class Write>
 std::size_t FieldCodec::first_difference(const void* a, const void* b, std::size_t count, Write write) const {
     if (memory_ == Memory::nothing) return count;
-    const auto row = [&](const void* rows, std::size_t i) { return static_cast<const std::byte*>(rows) + i * size_; };
+    const auto row = [&](const void* rows, std::size_t i) {
+        return static_cast<const std::byte*>(rows) + i * size_;
+    };
     const auto same_memory = [&](std::size_t from, std::size_t rows) {
         return memory_ == Memory::plain && std::memcmp(row(a, from), row(b, from), rows * size_) == 0;
     };
@@ -155,11 +166,13 @@ ByteView FieldCodec::canonical_bytes(const void* values, std::size_t count, Byte
 }
 
 std::vector<FieldDifference> FieldCodec::differences(const void* ours, const void* theirs) const {
-    Outliner our_outliner(Outliner::Subject::value);
-    Outliner their_outliner(Outliner::Subject::value);
-    inspect(ours, our_outliner);
-    inspect(theirs, their_outliner);
-    return differences_between(our_outliner.outline(), their_outliner.outline());
+    return outlined_differences(Outliner::Subject::value, ours, theirs,
+                                [this](const void* value, Inspector& by) { inspect(value, by); });
+}
+
+std::vector<FieldDifference> FieldCodec::exact_differences(const void* ours, const void* theirs) const {
+    return outlined_differences(Outliner::Subject::held_value, ours, theirs,
+                                [this](const void* value, Inspector& by) { inspect(value, by); });
 }
 
 std::string FieldCodec::describe(const void* value) const {

@@ -14,13 +14,13 @@ std::string labelled(std::string label, auto number) {
     return label;
 }
 
-std::string value_text(const Number& number) {
+std::string value_text(const Number& number, bool as_held) {
     if (!number.word.empty()) return std::string(number.word);
     return with_kind(number.kind, [&]<class T>(T) -> std::string {
         if constexpr (std::is_same_v<T, bool>) {
             return number.rounded != 0 ? "true" : "false";
         } else {
-            return number_text(from_bits<T>(number.rounded));
+            return number_text(from_bits<T>(as_held && number.wire_only() ? number.held : number.rounded));
         }
     });
 }
@@ -118,7 +118,8 @@ std::vector<FieldDifference> differences_between(const Outline& ours, const Outl
 }
 
 void Outliner::on_number(const Number& number) {
-    add_leaf(subject_ == Subject::shape ? shape_text(number) : value_text(number));
+    add_leaf(subject_ == Subject::shape ? shape_text(number)
+                                        : value_text(number, subject_ == Subject::held_value));
 }
 
 void Outliner::on_count(std::size_t count) {

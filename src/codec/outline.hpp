@@ -23,7 +23,8 @@ struct Outline {
 /// Builds the Outline of what it is shown.
 class Outliner final : public Inspector {
 public:
-    enum class Subject : std::uint8_t { value, shape };
+    /// A `held_value` has its wire-only fields as they are, not as they would be sent.
+    enum class Subject : std::uint8_t { value, held_value, shape };
 
     explicit Outliner(Subject subject) : subject_(subject) {}
 

@@ -16,6 +16,7 @@ struct DifferentRow {
     const StateType* type;
     const void* ours;
     const void* theirs;
+    Sameness sameness;
 };
 
 std::string abridged(std::string text) {
@@ -43,7 +44,7 @@ std::vector<DifferentRow> different_rows(const SnapshotData& ours, const Snapsho
                               if (component && !alive_in_both(entity)) return true;
                               if (type.hash && a != nullptr && b != nullptr && type.hash(a) == type.hash(b))
                                   return true;
-                              rows.push_back({entity, &type, a, b});
+                              rows.push_back({entity, &type, a, b, sameness});
                               return true;
                           });
     }
@@ -59,9 +60,8 @@ std::vector<FieldDifference> fields_of(const DifferentRow& row, bool existence) 
     };
     if (row.ours == nullptr || row.theirs == nullptr) return {{"", whole(row.ours), whole(row.theirs)}};
 
-    std::vector<FieldDifference> fields = codec.differences(row.ours, row.theirs);
-    if (fields.empty()) fields.push_back({"(under one grid step)", whole(row.ours), whole(row.theirs)});
-    return fields;
+    return row.sameness == Sameness::exact ? codec.exact_differences(row.ours, row.theirs)
+                                           : codec.differences(row.ours, row.theirs);
 }
 
 } // namespace
@@ -80,6 +80,14 @@ Differences differences_between(const SnapshotData& ours, const SnapshotData& th
         }
     }
     return found;
+}
+
+const StateDifference* find_place(std::span<const StateDifference> differences, const StateDifference& like) {
+    const auto found = std::ranges::find_if(differences, [&](const StateDifference& difference) {
+        return difference.entity == like.entity && difference.type == like.type &&
+               difference.field == like.field;
+    });
+    return found != differences.end() ? &*found : nullptr;
 }
 
 } // namespace timewarp::detail

@@ -30,7 +30,7 @@ std::string why_no_differences(const Desync& desync) {
 
 std::string path_of(std::string_view type, std::string_view field) {
     std::string path(type);
-    if (!field.empty() && !field.starts_with('[')) path += field.starts_with('(') ? ' ' : '.';
+    if (!field.empty() && !field.starts_with('[')) path += '.';
     return path.append(field);
 }
 

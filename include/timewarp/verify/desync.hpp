@@ -79,7 +79,7 @@ struct Desync {
     void add_mismatch(const ChecksumMismatch& mismatch);
 
     /// Sets `compared_frame`, the differences and `cause` from two states of one frame, as far as both cover
-    /// them. It passes over what checksums pass over. Misuse if they are of different games.
+    /// them. It heeds ComponentOptions::checksummed and `hash`. Misuse if they are of different games.
     void compare(const Snapshot& ours, const Snapshot& theirs);
 
     friend bool operator==(const Desync&, const Desync&) = default;

@@ -48,6 +48,10 @@ public:
     [[nodiscard]] virtual std::vector<FieldDifference> differences(const void* ours,
                                                                    const void* theirs) const = 0;
 
+    /// Like differences(), but wire-only fields are taken as they are held.
+    [[nodiscard]] virtual std::vector<FieldDifference> exact_differences(const void* ours,
+                                                                         const void* theirs) const = 0;
+
     /// The value for people, such as "{x: 1.5, y: 2}".
     [[nodiscard]] virtual std::string describe(const void* value) const = 0;
 

@@ -16,6 +16,7 @@ public:
     bool quantised() const final { return may_round_; }
     ByteView canonical_bytes(const void* values, std::size_t count, Bytes& scratch) const final;
     std::vector<FieldDifference> differences(const void* ours, const void* theirs) const final;
+    std::vector<FieldDifference> exact_differences(const void* ours, const void* theirs) const final;
     std::string describe(const void* value) const final;
     std::string shape() const final { return shape_; }
 
@@ -37,7 +38,8 @@ private:
     /// Shows each part of `value` to `inspector`.
     virtual void inspect(const void* value, Inspector& inspector) const = 0;
 
-    template <class Write> std::size_t first_difference(const void* a, const void* b, std::size_t count, Write write) const;
+    template <class Write>
+    std::size_t first_difference(const void* a, const void* b, std::size_t count, Write write) const;
     [[nodiscard]] bool is_canonical(const void* values, std::size_t count) const noexcept;
 
     std::size_t size_;

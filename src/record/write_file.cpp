@@ -1,0 +1,58 @@
+#include "record/write_file.hpp"
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+namespace timewarp::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string cannot_write(const std::string& path, std::error_code error = {errno, std::generic_category()}) {
+    return std::string("cannot write \"").append(path).append("\": ").append(error.message());
+}
+
+std::string write_to(const std::string& path, const std::string& shown_path, ByteView bytes) {
+    const Result<OutputFile> file = OutputFile::create(path, shown_path);
+    return file ? file->write(bytes) : file.error();
+}
+
+std::string replace(const fs::path& target, const std::string& shown_path, ByteView bytes) {
+    const std::string draft = target.string().append(".part");
+    std::string failure = write_to(draft, shown_path, bytes);
+    std::error_code error;
+    if (failure.empty()) fs::rename(draft, target, error);
+    if (error) failure = cannot_write(shown_path, error);
+    if (!failure.empty()) std::remove(draft.c_str());
+    return failure;
+}
+
+} // namespace
+
+OutputFile::OutputFile(std::FILE* file, std::string shown_path)
+    : file_(file, [](std::FILE* open) { std::fclose(open); }), shown_path_(std::move(shown_path)) {}
+
+Result<OutputFile> OutputFile::create(const std::string& path, std::string shown_path) {
+    std::FILE* const file = std::fopen(path.c_str(), "wb");
+    if (file == nullptr) return Failure{cannot_write(shown_path)};
+    return OutputFile(file, std::move(shown_path));
+}
+
+std::string OutputFile::write(ByteView bytes) const {
+    const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size();
+    return written && std::fflush(file_.get()) == 0 ? "" : cannot_write(shown_path_);
+}
+
+Result<std::size_t> write_whole_file(const std::string& path, ByteView bytes) {
+    // A link is followed, and a pipe or a device is written to, not replaced.
+    std::error_code error;
+    const bool special = fs::exists(path, error) && !fs::is_regular_file(path, error);
+    const fs::path target = fs::weakly_canonical(path, error);
+    std::string failure =
+        special || error || path.empty() ? write_to(path, path, bytes) : replace(target, path, bytes);
+    if (!failure.empty()) return Failure{std::move(failure)};
+    return bytes.size();
+}
+
+} // namespace timewarp::detail
