@@ -1,3 +1,4 @@
 add_subdirectory(pitch)
 add_subdirectory(minimal)
 timewarp_warnings(minimal)
+add_subdirectory(many_matches)

@@ -45,7 +45,7 @@ timewarp_warnings(pitch-cli)
 set_source_files_properties(cli/command_line.cpp cli/json.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
 
-add_executable(pitch EXCLUDE_FROM_ALL
+add_executable(pitch
   main.cpp
   commands/client.cpp
   commands/keys.cpp

@@ -105,6 +105,12 @@ TEST_CASE("a server that is told to stop lets its client end cleanly") {
     CHECK(metrics.find("pitch_dropped_datagrams_total{cause=\"corrupt\"} 0\n") != std::string::npos);
 }
 
+TEST_CASE("a client takes the tick rate and the players and the balls from its server") {
+    const Server server({"--players", "2", "--bots", "1", "--tick-rate", "60", "--balls", "5"});
+    const Process client({"client", "--connect", server.address, "--bot", "--seconds", "120"});
+    CHECK(client.await("Playing as player 0") == ", for red.");
+}
+
 TEST_CASE("a client that is told to stop frees its slot") {
     const Server server({"--bots", "5"});
     Process first({"client", "--connect", server.address, "--bot", "--seconds", "120", "--id", "7"});

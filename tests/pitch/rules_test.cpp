@@ -1,6 +1,7 @@
 #include "pitch/rules/ball_grid.hpp"
 #include "pitch/rules/states.hpp"
 #include "scene.hpp"
+#include "support/allocations.hpp"
 
 #include <set>
 
@@ -252,6 +253,17 @@ TEST_CASE("a thousand balls keep moving and stay on the field") {
     CHECK(moving > 800);
     CHECK(phase_of(scene.world()) == Phase::play);
     CHECK(scene.score().red + scene.score().blue > 10);
+}
+
+TEST_CASE("a crowd of balls moves and collides without allocating") {
+    Scene scene = in_play({.players = 2}, {.balls = 200});
+    const auto replay = [&] {
+        REQUIRE_OK(scene.timeline.request_rollback(scene.timeline.frame() - 25));
+        return support::allocations_in([&] { scene.timeline.reconcile(); });
+    };
+    replay(); // The timeline's own buffers grow.
+    CHECK(replay() == 0);
+    CHECK(scene.timeline.stats().resimulated_frames == 50);
 }
 
 TEST_CASE("a replay of a crowded match comes to the same state") {

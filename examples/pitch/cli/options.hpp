@@ -16,7 +16,8 @@ struct CommonArguments {
     Settings chosen{};  ///< Read it through settings(), which completes it.
     std::string replication = "state";
     std::string checksums{};
-    std::string log_level = "warning";
+    /// Most commands say for themselves what went wrong, and a warning would only say it twice.
+    std::string log_level = "error";
     bool json = false;
 
     /// With a log to standard error.

@@ -126,9 +126,7 @@ void judge(const VirtualMatch& match) {
 }
 
 void run(const MatchArguments& arguments) {
-    Settings settings = settings_of(arguments);
-    // That the server keeps nobody out is no news on a network that nobody can reach.
-    if (settings.log.level == tw::LogLevel::warning) settings.log.level = tw::LogLevel::error;
+    const Settings settings = settings_of(arguments);
     const tw::LinkOptions link = arguments.link.link();
     std::vector<Controller> controllers =
         deal_controllers(arguments.pad_folder, arguments.clients, settings.seed);

@@ -55,8 +55,7 @@ void play(VirtualMatch& match, VirtualClient& you, GameWindow& window, tw::Time 
 }
 
 void run(const PlayArguments& arguments) {
-    Settings settings = arguments.common.settings();
-    if (settings.log.level == tw::LogLevel::warning) settings.log.level = tw::LogLevel::error;
+    const Settings settings = arguments.common.settings();
     VirtualClientOptions client{.controller = arguments.player.controller(~settings.seed),
                                 .link = arguments.link.link()};
     ChecksumFile checksums(arguments.common.checksums);

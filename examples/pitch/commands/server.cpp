@@ -18,7 +18,7 @@ namespace {
 using namespace std::chrono_literals;
 
 struct ServerArguments {
-    CommonArguments common;
+    CommonArguments common{.log_level = "warning"};
     std::string bind = "127.0.0.1";
     int port = 7777;
     int bots = 0;

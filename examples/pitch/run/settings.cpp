@@ -17,7 +17,14 @@ tw::ServerOptions server_options(const Settings& settings) {
 }
 
 tw::ClientOptions client_options(const Settings& settings) {
-    return {.window = settings.window, .log = settings.log};
+    tw::ClientOptions options{.window = settings.window, .log = settings.log};
+    // The tick rate and the number of players are the server's to choose, within what the rules can do.
+    options.game_for = [predict = settings.rules.predict](const tw::GameOptions& servers) {
+        return make_game({.tick_rate = std::clamp(servers.tick_rate, min_tick_rate, max_tick_rate),
+                          .players = std::min(servers.max_players, max_players),
+                          .predict = predict});
+    };
+    return options;
 }
 
 } // namespace pitch
