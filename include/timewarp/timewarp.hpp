@@ -18,6 +18,8 @@
 #include <timewarp/record/saved_world.hpp>
 #include <timewarp/rollback/timeline.hpp>
 #include <timewarp/session/client.hpp>
+#include <timewarp/session/peer.hpp>
 #include <timewarp/session/server.hpp>
+#include <timewarp/session/spectator.hpp>
 #include <timewarp/verify/desync.hpp>
 #include <timewarp/verify/sync_test.hpp>

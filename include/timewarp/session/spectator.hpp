@@ -1,0 +1,83 @@
+#pragma once
+
+#include <timewarp/session/peer.hpp>
+
+namespace timewarp {
+
+/// How a Spectator runs. A speed or time that makes no sense is misuse.
+struct SpectatorOptions {
+    /// The peer to follow.
+    Address peer{};
+    /// It must equal the peer's.
+    std::uint64_t content_hash = 0;
+
+    /// How far, up to 30 s, the picture stays behind what has arrived, so that a lost packet does not stop
+    /// it.
+    Duration delay = std::chrono::milliseconds(200);
+    /// The most times faster than the match that it runs to catch up, over 1.
+    double max_speed = 2;
+    /// One update runs at most this much of the game.
+    Duration max_catch_up = std::chrono::milliseconds(250);
+    /// Frames of history on the timeline, if you want to read more than the spectator itself needs.
+    int window = 0;
+
+    /// How long to go on calling the peer before giving up.
+    Duration connect_timeout = std::chrono::seconds(30);
+    Duration interrupted_after = std::chrono::milliseconds(500);
+    Duration disconnected_after = std::chrono::seconds(2);
+
+    /// Called with the timeline once it holds the match's state: the place to attach listeners.
+    std::function<void(Timeline&)> on_match{};
+
+    Log log{};
+};
+
+struct SpectatorStats {
+    LinkStats link{};
+    std::uint64_t frames = 0;
+    Frame waiting_frames = 0; ///< Those that have arrived and have yet to be run.
+    double clock_speed = 1;   ///< Ticks run for each that the tick rate asks for.
+    std::uint64_t compared_checksums = 0;
+    std::uint64_t mismatched_checksums = 0;
+};
+
+/// Follows a match among Peers through one of them, from whenever it arrives. It runs only confirmed frames,
+/// so it never rolls back, and no player ever waits for it. Use it from one thread at a time.
+///
+/// The members that it shares with Peer mean the same.
+class Spectator {
+public:
+    /// `transport` must outlive the spectator, and have no other reader.
+    Spectator(const Game& game, Transport& transport, SpectatorOptions options);
+    Spectator(Spectator&&) noexcept;
+    Spectator& operator=(Spectator&&) noexcept;
+    ~Spectator();
+
+    /// Takes in what has arrived and runs the frames that are due. `now` never goes back.
+    void update(Time now);
+    [[nodiscard]] Time next_tick() const;
+
+    /// Once its peer has gone, it plays what it has and is then `ended`.
+    [[nodiscard]] PeerState state() const noexcept;
+    [[nodiscard]] double load_progress() const noexcept;
+
+    [[nodiscard]] bool has_timeline() const noexcept;
+    [[nodiscard]] Timeline& timeline();
+    [[nodiscard]] const Timeline& timeline() const;
+    [[nodiscard]] double fraction() const noexcept;
+
+    [[nodiscard]] std::span<const Frame> final_frames() const noexcept;
+    /// `joined` and `disconnected` come as their frames are run, one for each player, and give no reason.
+    [[nodiscard]] std::span<const PeerEvent> events() const noexcept;
+
+    /// Stops watching, and tells the peer. No update need follow.
+    void close();
+
+    [[nodiscard]] SpectatorStats stats() const;
+
+private:
+    class Impl;
+    std::unique_ptr<Impl> impl_;
+};
+
+} // namespace timewarp
