@@ -9,6 +9,7 @@ add_executable(timewarp-bench
   rollback/timeline_game.cpp
   rollback/work.cpp
   snapshots.cpp
+  state_machines.cpp
 )
 target_include_directories(timewarp-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(timewarp-bench SYSTEM PRIVATE ${TIMEWARP_XXHASH_INCLUDE_DIR})

@@ -8,5 +8,6 @@ namespace bench {
 void add_rollback_benchmarks(Suite& suite);
 void add_snapshot_benchmarks(Suite& suite);
 void add_codec_benchmarks(Suite& suite);
+void add_state_benchmarks(Suite& suite);
 
 } // namespace bench

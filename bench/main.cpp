@@ -28,6 +28,7 @@ Suite all_benchmarks() {
     add_rollback_benchmarks(suite);
     add_snapshot_benchmarks(suite);
     add_codec_benchmarks(suite);
+    add_state_benchmarks(suite);
     return suite;
 }
 

@@ -1,4 +1,5 @@
 #include "state/hero_game.hpp"
+#include "support/allocations.hpp"
 
 using namespace hero;
 
@@ -151,4 +152,29 @@ TEST_CASE("a fact that leaves a machine without its dependency removes it quietl
     REQUIRE_OK(run.timeline->insert_at(2, ann, tw::StateData<Noise>{}));
     CHECK(run.frame().empty());
     CHECK(tw::find_state<Noise>(run.world(), ann) == nullptr);
+}
+
+TEST_CASE("once warm neither transitions nor despawns nor their replays allocate") {
+    int exits = 0;
+    tw::StateMachines machines = all_states();
+    machines.on_exit<Noise>([&](tw::World&, const tw::Step&, const tw::Transition<Noise>&) { ++exits; });
+    tw::Game game;
+    machines.install(game);
+    game.system("live and die", [](tw::World& world, const tw::Step& step) {
+        if (step.frame() % 4 == 1) start_playing(world.spawn_as(ann))(world);
+        if (step.frame() % 4 == 2) world.spawn(tw::ScopedTo{Gait::walk, ann});
+        if (step.frame() % 4 == 3) world.despawn(ann);
+    });
+    tw::Timeline timeline(game);
+    const auto run = [&] {
+        for (int i = 0; i < 200; ++i) {
+            timeline.advance();
+            if (i % 7 == 6) std::ignore = timeline.request_rollback(timeline.frame() - 5);
+        }
+    };
+    // The timeline's pooled buffers are warm once each has served the busiest kind of frame.
+    for (int i = 0; i < 5; ++i) run();
+    exits = 0;
+    CHECK(support::allocations_in(run) == 0);
+    CHECK(exits > 50);
 }
