@@ -20,3 +20,30 @@ function(timewarp_add_tests folder)
   timewarp_warnings(test-${folder})
   doctest_discover_tests(test-${folder} TEST_PREFIX "${folder}: " PROPERTIES LABELS ${folder} TIMEOUT 300)
 endfunction()
+
+# Compiles together the files that one target has in one folder, for each target in and below `directory`.
+# Most of a file's time goes on the standard headers, and this reads them once. The price is that such files
+# must not share a name even in their unnamed namespaces. A file with options of its own stays apart.
+function(timewarp_unify directory)
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    if(NOT sources MATCHES ";" OR target MATCHES "^test-")
+      continue()
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+      UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+
+  get_directory_property(subdirectories DIRECTORY ${directory} SUBDIRECTORIES)
+  foreach(subdirectory IN LISTS subdirectories)
+    timewarp_unify(${subdirectory})
+  endforeach()
+endfunction()
