@@ -5,7 +5,7 @@
 namespace timewarp {
 namespace {
 
-constexpr Fixed pi = Fixed::pi();
+constexpr Fixed half_turn = Fixed::pi();
 constexpr Fixed half_pi(1.5707963267948966);
 constexpr Fixed quarter_pi(0.7853981633974483);
 
@@ -13,8 +13,8 @@ constexpr Fixed quarter_pi(0.7853981633974483);
 Fixed wrapped(Fixed angle) noexcept {
     constexpr Fixed turn(6.283185307179586);
     angle = Fixed::from_raw(angle.raw() % turn.raw());
-    if (angle > pi) return angle - turn;
-    return angle < -pi ? angle + turn : angle;
+    if (angle > half_turn) return angle - turn;
+    return angle < -half_turn ? angle + turn : angle;
 }
 
 /// The Taylor series, for an angle within a quarter turn of zero.
@@ -61,8 +61,8 @@ Fixed sqrt(Fixed value) noexcept {
 
 Fixed sin(Fixed angle) noexcept {
     angle = wrapped(angle);
-    if (angle > half_pi) return sine(pi - angle);
-    return sine(angle < -half_pi ? -pi - angle : angle);
+    if (angle > half_pi) return sine(half_turn - angle);
+    return sine(angle < -half_pi ? -half_turn - angle : angle);
 }
 
 Fixed cos(Fixed angle) noexcept {
@@ -73,7 +73,7 @@ Fixed atan2(Fixed y, Fixed x) noexcept {
     const Fixed rise = abs(y);
     const Fixed run = abs(x);
     Fixed angle = rise > run ? half_pi - arctangent(run / rise) : arctangent(rise / run);
-    if (x < 0) angle = pi - angle;
+    if (x < 0) angle = half_turn - angle;
     return y < 0 ? -angle : angle;
 }
 

@@ -8,8 +8,8 @@
 namespace timewarp::detail {
 namespace {
 
-constexpr std::size_t next = 0;
-constexpr std::size_t latest = 1;
+constexpr std::size_t next_sample = 0;
+constexpr std::size_t latest_sample = 1;
 
 } // namespace
 
@@ -34,19 +34,19 @@ InputSampler::InputSampler(const Rules& rules)
 
 void InputSampler::sample(const void* input) {
     if (unused_ && type_->merge) {
-        type_->merge(values_[next], input);
+        type_->merge(values_[next_sample], input);
     } else {
-        assign_value(type_->info, values_[next], input);
+        assign_value(type_->info, values_[next_sample], input);
     }
-    assign_value(type_->info, values_[latest], input);
+    assign_value(type_->info, values_[latest_sample], input);
     unused_ = true;
 }
 
 void InputSampler::take(Encoded& input) {
-    input.assign(coder_.encode(values_[next]));
+    input.assign(coder_.encode(values_[next_sample]));
     if (unused_) {
-        assign_value(type_->info, values_[next], values_[latest]);
-        if (type_->release) type_->release(values_[next]);
+        assign_value(type_->info, values_[next_sample], values_[latest_sample]);
+        if (type_->release) type_->release(values_[next_sample]);
     }
     unused_ = false;
 
