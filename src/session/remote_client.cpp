@@ -92,13 +92,12 @@ RemoteClient::Received RemoteClient::receive(ByteView packet, Time now, const In
     }
 
     received.reading = connection_.receive(in, now, [&] {
-        const std::optional<Hello> hello = version ? std::optional(Hello::read(in)) : std::nullopt;
+        if (version) received.hello = Hello::read(in);
         const Reading inputs = !version && in.get_bool() ? read_inputs(in, check) : Reading::sound;
         if (inputs != Reading::sound) return inputs;
-        if (!connection_.link.prompt.read(in) || !in.at_end()) return Reading::malformed;
-        if (stage_ == Stage::greeting) received.hello = hello;
-        return Reading::sound;
+        return connection_.link.prompt.read(in) && in.at_end() ? Reading::sound : Reading::malformed;
     });
+    if (received.reading != Reading::sound || stage_ != Stage::greeting) received.hello.reset();
     return received;
 }
 

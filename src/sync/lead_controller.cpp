@@ -14,8 +14,8 @@ constexpr double memory_seconds = 8;
 /// habit.
 constexpr double least_evidence_seconds = 5;
 constexpr std::size_t most_samples = 2048;
-/// An outage must not leave only the reports of its own end.
-constexpr std::size_t fewest_samples = 64;
+/// What goes on for longer is an outage, which no lead cures.
+constexpr double longest_stall_seconds = 0.5;
 
 /// The seed holds until the reports cover this long, and its caution fades over the second time.
 constexpr double seed_seconds = 0.3;
@@ -56,24 +56,28 @@ void LeadController::on_server_frame(Frame frame, Frame dropped) noexcept {
 }
 
 void LeadController::on_report(const LeadReport& report) {
-    const double* offset = offsets_.find(report.frame + report.spare);
-    if (offset == nullptr) return;
-    if (first_report_ < 0) first_report_ = report.frame;
+    const Frame input = report.frame + report.spare;
+    if (input > newest_input_) {
+        newest_input_ = input;
+        newest_input_at_ = report.frame;
+    }
+    const double* offset = offsets_.find(input);
+    if (offset == nullptr || seconds(report.frame - newest_input_at_) > longest_stall_seconds) return;
 
-    const auto forgotten = [&](const Sample& sample) {
-        return static_cast<double>(report.frame - sample.frame) > memory_seconds * tick_rate_;
-    };
-    while (samples_.full() || (samples_.size() > fewest_samples && forgotten(samples_.front())))
+    // Only time that reports speak for ages the others, so that an outage does not wipe out what was learnt.
+    if (last_report_ >= 0) watched_ += std::clamp(seconds(report.frame - last_report_), 0.0, longest_stall_seconds);
+    last_report_ = std::max(last_report_, report.frame);
+    while (samples_.full() || (!samples_.empty() && watched_ - samples_.front().watched > memory_seconds)) {
         forget_oldest();
+    }
 
     const double need = *offset + static_cast<double>(dropped_ - report.spare);
-    samples_.push_back({report.frame, need});
+    samples_.push_back({watched_, need});
     needs_.insert(std::ranges::upper_bound(needs_, need, std::greater<>()), need);
 
-    const double seconds = static_cast<double>(server_frame_ - first_report_) / tick_rate_;
-    const double caution = first_caution_seconds * tick_rate_ * std::max(0.0, 1 - seconds / caution_seconds);
+    const double caution = first_caution_seconds * tick_rate_ * std::max(0.0, 1 - watched_ / caution_seconds);
     need_ = cheapest_need() + tuning_.margin + caution;
-    if (seconds < seed_seconds) need_ = std::max(need_, seed_);
+    if (watched_ < seed_seconds) need_ = std::max(need_, seed_);
 }
 
 void LeadController::forget_oldest() {
@@ -82,8 +86,7 @@ void LeadController::forget_oldest() {
 }
 
 double LeadController::cheapest_need() const noexcept {
-    const auto covered = static_cast<double>(std::abs(samples_.back().frame - samples_.front().frame) + 1);
-    const double evidence = std::min(1.0, covered / (least_evidence_seconds * tick_rate_));
+    const double evidence = std::min(1.0, (watched_ - samples_.front().watched) / least_evidence_seconds);
     const double cost_of_one_late =
         100 * tuning_.per_percent_late * evidence / static_cast<double>(needs_.size());
 

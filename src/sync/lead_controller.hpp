@@ -56,10 +56,11 @@ public:
 
 private:
     struct Sample {
-        Frame frame;
+        double watched;
         double need;
     };
 
+    [[nodiscard]] double seconds(Frame frames) const noexcept { return static_cast<double>(frames) / tick_rate_; }
     void forget_oldest();
     [[nodiscard]] double cheapest_need() const noexcept;
     [[nodiscard]] double drop_rate() const noexcept;
@@ -69,7 +70,10 @@ private:
     Ring<double> offsets_;
     boost::circular_buffer<Sample> samples_;
     std::vector<double> needs_; ///< Of samples_, the greatest first.
-    Frame first_report_ = -1;
+    double watched_ = 0;        ///< The seconds that reports have spoken for.
+    Frame last_report_ = -1;
+    Frame newest_input_ = -1;
+    Frame newest_input_at_ = 0; ///< The report that first named it.
     double seed_ = 0;
     double need_ = 0; ///< The target, were the server never to have dropped a frame.
 
