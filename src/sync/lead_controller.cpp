@@ -65,7 +65,8 @@ void LeadController::on_report(const LeadReport& report) {
     if (offset == nullptr || seconds(report.frame - newest_input_at_) > longest_stall_seconds) return;
 
     // Only time that reports speak for ages the others, so that an outage does not wipe out what was learnt.
-    if (last_report_ >= 0) watched_ += std::clamp(seconds(report.frame - last_report_), 0.0, longest_stall_seconds);
+    if (last_report_ >= 0)
+        watched_ += std::clamp(seconds(report.frame - last_report_), 0.0, longest_stall_seconds);
     last_report_ = std::max(last_report_, report.frame);
     while (samples_.full() || (!samples_.empty() && watched_ - samples_.front().watched > memory_seconds)) {
         forget_oldest();

@@ -60,7 +60,9 @@ private:
         double need;
     };
 
-    [[nodiscard]] double seconds(Frame frames) const noexcept { return static_cast<double>(frames) / tick_rate_; }
+    [[nodiscard]] double seconds(Frame frames) const noexcept {
+        return static_cast<double>(frames) / tick_rate_;
+    }
     void forget_oldest();
     [[nodiscard]] double cheapest_need() const noexcept;
     [[nodiscard]] double drop_rate() const noexcept;

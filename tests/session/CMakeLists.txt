@@ -1,0 +1,3 @@
+timewarp_add_tests(session
+  SOURCES arena.cpp clock_test.cpp inputs_test.cpp lifecycle_test.cpp matches_test.cpp state_test.cpp
+  LIBRARIES timewarp-test-yard)

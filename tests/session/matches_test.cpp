@@ -1,0 +1,176 @@
+#include "session/arena.hpp"
+
+#include <timewarp/math/random.hpp>
+
+using namespace yard;
+
+namespace {
+
+constexpr int seeds = 20;
+
+tw::Duration up_to(tw::Random& random, int milliseconds) {
+    return 1ms * random.between(0, milliseconds);
+}
+
+tw::LinkOptions random_link(tw::Random& random) {
+    tw::LinkOptions link{.round_trip = up_to(random, 350)};
+    link.jitter = up_to(random, 40);
+    link.loss_percent = random.between(0, 25);
+    link.duplicate_percent = random.between(0, 20);
+    link.corrupt_percent = random.between(0, 2);
+    return link;
+}
+
+/// One match in which links change, clients come, go and stall, and so does the server.
+class Turmoil {
+public:
+    Turmoil(std::uint64_t seed, const Options& clients_game)
+        : random_(seed), game_(clients_game), arena({.game = server_game(),
+                                                     .config = random_config(),
+                                                     .server = {.snapshot_rate = random_.between(10, 60)},
+                                                     .hosts = {.timeout = 5s},
+                                                     .seed = seed,
+                                                     .steps_per_second = 100}) {
+        add_guest();
+        add_guest();
+        for (int i = 0; i < 30; ++i) {
+            arena.run(up_to(random_, 800));
+            disturb(arena.guests[random_.below(arena.guests.size())]);
+        }
+        arena.run(5s);
+    }
+
+private:
+    tw::Game server_game() {
+        game_.game = {.tick_rate = random_.chance(0.5) ? 60 : 90, .max_players = 6};
+        return make_game({.game = game_.game});
+    }
+
+    Config random_config() { return {.movers = random_.between(0, 6), .rocks = random_.between(0, 40)}; }
+
+    void add_guest() {
+        tw::ClientOptions options{.players = random_.between(0, 2)};
+        options.input_delay = tw::InputDelay::automatic(random_.between(0, 6), 4);
+        Guest& guest = arena.add({random_link(random_), options, make_game(game_), restless});
+        guest.period = up_to(random_, 30);
+        guest.after_update = [&guest, rollbacks = std::uint64_t{0}]() mutable {
+            REQUIRE(guest->stats().rollbacks - std::exchange(rollbacks, guest->stats().rollbacks) <= 1);
+        };
+    }
+
+    void disturb(Guest& guest) {
+        tw::LinkOptions link = random_link(random_);
+        switch (random_.below(10)) {
+        case 0: return arena.guests.size() < 6 ? add_guest() : void();
+        case 1: return guest->close();
+        case 2: return arena.reconnect(guest, link);
+        case 3: guest.next_update = arena.now() + up_to(random_, 2500); return;
+        case 4: arena.next_server_update = arena.now() + up_to(random_, 1000); return;
+        case 5: link.outages = {{arena.now(), up_to(random_, 3000)}}; return arena.set_link(guest, link);
+        case 6:
+            REQUIRE_OK(
+                arena.server->timeline().command(arena.frame() + 1, Decree{noise(random_.below(500), 1)}));
+            return;
+        case 7: return random_.chance(0.3) ? void(arena.server->kick(guest.id)) : void();
+        case 8:
+            return random_.chance(0.3) ? arena.server->start_match({++matches_, tw::encode(random_config())})
+                                       : void();
+        default: return arena.set_link(guest, link);
+        }
+    }
+
+    tw::Random random_;
+    Options game_;
+    std::uint64_t matches_ = 0;
+
+public:
+    Arena arena;
+};
+
+Comparisons total(const Arena& arena, Comparisons Guest::* which) {
+    Comparisons sum;
+    for (const Guest& guest : arena.guests) {
+        sum.made += (guest.*which).made;
+        sum.mismatched += (guest.*which).mismatched;
+    }
+    return sum;
+}
+
+} // namespace
+
+TEST_CASE("whole matches with random links and joins and leaves and stalls end in the server's state") {
+    int compared = 0;
+    int survivors = 0;
+    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+        CAPTURE(seed);
+        Turmoil match(seed, {});
+        Arena& arena = match.arena;
+        compared += total(arena, &Guest::finals).made;
+        CHECK(total(arena, &Guest::finals).mismatched == 0);
+        CHECK(total(arena, &Guest::replays).mismatched == 0);
+        CHECK(arena.server->stats().malformed == 0);
+
+        for (Guest& guest : arena.guests) {
+            CAPTURE(guest.id);
+            CHECK(guest->stats().link.malformed == 0);
+            for (const tw::ClientEvent& event : guest.events)
+                CHECK(event.reason != tw::EndReason::limit_broken);
+            if (guest->state() == tw::ClientState::disconnected ||
+                guest->state() == tw::ClientState::connecting)
+                continue;
+            ++survivors;
+            REQUIRE(guest->state() == tw::ClientState::playing);
+            CHECK(arena.frame() - guest->timeline().confirmed_frame() < guest->timeline().clock().tick_rate);
+        }
+    }
+    CHECK(compared > 200 * seeds);
+    CHECK(survivors >= seeds);
+}
+
+TEST_CASE("the same matches catch a client whose replay is wrong and one that ignores the server") {
+    const Turmoil wrong_replay(1, {.stride = 2});
+    CHECK(total(wrong_replay.arena, &Guest::replays).mismatched > 0);
+    CHECK(total(wrong_replay.arena, &Guest::finals).mismatched == 0);
+
+    const Turmoil deaf(1, {.stride = 2, .never_corrects = true});
+    CHECK(total(deaf.arena, &Guest::finals).mismatched > 0);
+}
+
+TEST_CASE("on a link that reorders heavily a client still compares four fifths of its snapshots") {
+    Arena arena({.game = make_game({.game = {.tick_rate = 120}})});
+    const tw::LinkOptions link{
+        .round_trip = 250ms, .jitter = 40ms, .loss_percent = 20, .duplicate_percent = 10};
+    for (int i = 0; i < 2; ++i) arena.add({.link = link, .pad = restless});
+    arena.run(3s);
+    for (Guest& guest : arena.guests) CHECK(guest->state() == tw::ClientState::playing);
+    arena.run(12s);
+    for (Guest& guest : arena.guests) {
+        CHECK(guest.finals.made >= guest->stats().snapshots * 9 / 10);
+        CHECK(guest.replays.mismatched == 0);
+        guest.check_agrees(500);
+    }
+}
+
+TEST_CASE("damaged packets that pass the host never crash either end") {
+    for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+        tw::Random random(seed);
+        const auto damage = [&](tw::ClientId, tw::Bytes& packet) {
+            if (random.chance(0.1)) packet[random.below(packet.size())] ^= std::byte{1} << random.below(8);
+            if (random.chance(0.05)) packet.resize(1 + random.below(packet.size()));
+            return true;
+        };
+        Arena arena({.config = Config{.movers = 2}, .seed = seed});
+        Guest& bystander = arena.join({.pad = restless});
+        Guest& victim = arena.join({.link = {.round_trip = 50ms}, .pad = restless});
+        if (seed % 2 == 0) victim.host->tap = damage;
+        if (seed % 2 == 1)
+            arena.host.tap = [&](tw::ClientId to, tw::Bytes& packet) {
+                return to != victim.id || damage(to, packet);
+            };
+        arena.run(4s);
+
+        CHECK(arena.server->stats().malformed + victim->stats().link.malformed > 0);
+        CHECK(bystander->stats().late_inputs == 0);
+        bystander.check_agrees(200);
+    }
+}
