@@ -36,16 +36,6 @@ void Game::setup(std::function<void(World&)> build) {
     change().setups.push_back(std::move(build));
 }
 
-void Game::system(std::string name, std::function<void(World&, const Step&)> run, SystemOptions options) {
-    add(detail::System{.name = std::move(name), .write = std::move(run), .options = std::move(options)});
-}
-
-void Game::watch(std::string name, std::function<void(const World&, const WatchStep&)> run,
-                 WatchOptions options) {
-    add(detail::System{
-        .name = std::move(name), .watch = std::move(run), .options = {options.stage}, .runs = options.runs});
-}
-
 void Game::component(std::string name, TypeInfo type, ComponentOptions<const void*> options) {
     add(detail::StateType{.name = std::move(name),
                           .info = std::move(type),

@@ -8,14 +8,14 @@ namespace {
 using detail::TimelineCore;
 
 void log(TimelineCore& core, Edit edit) {
-    core.require_idle();
+    core.prepare_for_change();
     if (!edit.entity && edit.kind != Edit::Kind::set) return;
     core.edits.add(core.clock.newest + 1, std::move(edit));
 }
 
 /// What does not roll back is not logged either: rollbacks leave it as it is.
 bool unlogged(TimelineCore& core, const detail::StateType& type) {
-    core.require_idle();
+    core.prepare_for_change();
     return type.tracking == Tracking::none;
 }
 
@@ -64,6 +64,7 @@ void Editor::remove(Entity entity, const TypeKey& type) {
 }
 
 Entity Editor::unused_id() {
+    core_->prepare_for_change();
     return core_->edits.unused_id();
 }
 
@@ -72,6 +73,7 @@ void Editor::require(const TypeKey& type) const {
 }
 
 void Editor::create(Entity entity) {
+    core_->prepare_for_change();
     if (!entity || core_->simulation.world().alive(entity)) {
         detail::fail("edit().spawn_as was given entity ", to_string(entity),
                      ", which is alive or null. Despawn it first, or choose another id.");

@@ -13,19 +13,25 @@ namespace timewarp::detail {
 class Exemptions {
 public:
     /// A dead entity's values are kept for `reach` frames.
-    Exemptions(Store& store, Frame reach);
+    Exemptions(Store& store, const GraveHistory& graves, Frame reach);
 
-    /// Copies them from the store as it stands.
-    void remember();
+    /// Whether undoing the store's open journals could lose any.
+    [[nodiscard]] bool pending();
+
+    /// Copies them from the store as it stands, with the clock at `now`.
+    void remember(Frame now);
 
     /// Takes from the graves that a restore to `first` will drop the values of entities that may live again.
-    void rescue(const GraveHistory& graves, Phase first, Frame now);
+    void rescue(Phase first);
 
-    void put_back(Frame now);
+    void put_back();
 
-    /// Gives to entities that have come back to life the values that were kept for them.
-    void serve_revived(Frame now) {
-        if (parked_count_ != 0) unpark(now);
+    /// Gives the values that were kept for it to an entity that a fact has revived.
+    void serve_revived(Entity entity);
+
+    /// Forgets what was kept for entities that are alive, or beyond reach.
+    void tidy(Frame now) {
+        if (any_parked_) drop_parked(now);
     }
 
     void reset() noexcept;
@@ -34,28 +40,34 @@ private:
     /// A value of an entity that is dead for now.
     struct Parked {
         Entity entity;
-        Frame since;
+        Row value;
+        Frame since;    ///< When it was parked.
+        Frame earliest; ///< The first frame in which the life that it belongs to can have ended.
     };
 
     struct Kept {
         SnapshotColumn remembered;
-        std::vector<Parked> parked;
+        std::vector<Parked> parked; ///< Ascending, once drop_parked() has been.
         ValueArray parked_values;
+        ValueArray spare_values;
     };
 
-    void rescue(const Graves& graves, Frame now);
+    void rescue(const Graves& graves);
     void put_back_entities();
-    void put_back_untracked(Column& column, Frame now);
-    void park(TypeId type, Entity entity, const void* value, Frame now);
-    void unpark(Frame now);
+    void put_back_untracked(Column& column);
+    void park(TypeId type, Entity entity, const void* value);
+    void drop_parked(Frame now);
 
     Store* store_;
+    const GraveHistory* graves_;
     Frame reach_;
     std::span<Column> untracked_;
+    Frame now_ = 0;
+    Frame restored_ = 0;
     RowSetRef alive_;
     RowSetRef outside_;
     std::vector<Kept> kept_; ///< By type.
-    std::size_t parked_count_ = 0;
+    bool any_parked_ = false;
 };
 
 } // namespace timewarp::detail

@@ -8,7 +8,7 @@ namespace timewarp::detail {
 void FactCheck::operator()(FrameFacts& facts, std::span<ValueCoder> coders) {
     bool agreed = true;
     for (FrameFacts::Whole& whole : facts.snapshots()) {
-        if (agreed && whole.news) agreed = agrees(*whole.snapshot);
+        if (agreed && whole.news) agreed = agrees(*whole.snapshot) && !may_reorder_deaths(facts);
         whole.news = false;
     }
     for (FrameFacts::Record& fact : facts.singles()) {
@@ -19,6 +19,13 @@ void FactCheck::operator()(FrameFacts& facts, std::span<ValueCoder> coders) {
         }
         fact.news = false;
     }
+}
+
+bool FactCheck::may_reorder_deaths(FrameFacts& facts) {
+    const Graves* buried = history_->graves().dug_in(facts_of(frame_));
+    if (buried == nullptr || (facts.snapshots().size() == 1 && facts.singles().empty())) return false;
+    mismatch_->fact(frame_, (*schema_)[schema_->alive()], buried->all().front().entity, nullptr, nullptr);
+    return true;
 }
 
 bool FactCheck::agrees(const SnapshotData& snapshot) {
@@ -43,7 +50,9 @@ bool FactCheck::agrees(const Fact& fact, const void* value) {
     const StateType& type = (*schema_)[fact.type];
     const void* predicted = history_->find(frame_, fact.entity, fact.type);
     if (predicted != nullptr && value != nullptr) {
-        return mismatch(type.info, Sameness::encoding, predicted, value, 1) == 1 ||
+        // The value that it replaces may have left in a wire-only field what this one would not.
+        const Sameness sameness = fact.retracts ? Sameness::exact : Sameness::encoding;
+        return mismatch(type.info, sameness, predicted, value, 1) == 1 ||
                tolerate(type, fact.entity, predicted, value);
     }
     if (value != nullptr && history_->find(frame_, fact.entity, schema_->alive()) == nullptr) {

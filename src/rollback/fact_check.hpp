@@ -23,6 +23,10 @@ private:
     [[nodiscard]] bool agrees(const SnapshotData& snapshot);
     [[nodiscard]] bool agrees(const Fact& fact, const void* value);
 
+    /// A snapshot that matches the state still goes before the frame's other facts, and so may change whom
+    /// they despawn and with what. If so, this notes a mismatch.
+    [[nodiscard]] bool may_reorder_deaths(FrameFacts& facts);
+
     /// Judges two values that are known to differ.
     [[nodiscard]] bool tolerate(const StateType& type, Entity entity, const void* predicted,
                                 const void* actual);

@@ -53,13 +53,16 @@ void FactLog::check(Frame now, Mismatch& mismatch) {
     unchecked_from_ = never;
 }
 
-void FactLog::apply(Frame frame) {
+void FactLog::apply(Frame frame, FunctionRef<void(Entity)> revived) {
     FrameFacts& facts = *facts_.find(frame);
     const Frame died_since = frame - simulation_->rules()->options.revival_frames + 1;
+    const auto current = [&](const Graves::Grave& grave) {
+        return history_->graves().find(grave.entity, died_since, frame)->grave == &grave;
+    };
     facts.apply(*store_, simulation_->state_coders(), [&](Entity entity) {
         last_unsettled_ = std::max(last_unsettled_, frame);
         if (const auto found = history_->graves().find(entity, died_since, frame)) {
-            revive(*store_, *found->graves, *found->grave);
+            revive(*store_, *found->graves, *found->grave, current, revived);
         } else {
             create(*store_, entity);
         }

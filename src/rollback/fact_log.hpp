@@ -29,8 +29,8 @@ public:
 
     [[nodiscard]] bool any_for(Frame frame) const noexcept { return facts_.find(frame) != nullptr; }
 
-    /// Makes the world agree with the facts of a frame that has some.
-    void apply(Frame frame);
+    /// Makes the world agree with the facts of a frame that has some, and names those that it revives.
+    void apply(Frame frame, FunctionRef<void(Entity)> revived);
 
     /// A replay must not stop before this frame even if nothing new was said of it. Either a tolerated fact
     /// has yet to take effect, or a fact gave life, and so depends on the graves as well as on the state.

@@ -95,7 +95,7 @@ void FrameFacts::sort() {
             if (earlier.kind == fact.kind && std::ranges::equal(value(earlier), value(fact))) {
                 fact = earlier;
             } else {
-                fact.retracts = fact.kind == Fact::Kind::absence;
+                fact.retracts = earlier.kind == Fact::Kind::value || earlier.retracts;
             }
         }
         facts[kept++] = fact;

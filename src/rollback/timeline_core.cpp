@@ -46,15 +46,23 @@ TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules
       history(store, options.window + rules->options.max_view_lag, grave_depth(options, *rules)),
       inputs(simulation, options.window, options.horizon), facts(simulation, history, options),
       edits(simulation, options), outboxes(options.window + 2, {}), corrections(store),
-      checksummer(store.schema()), listeners(timeline), exemptions_(store, grave_depth(options, *rules)),
-      convergence_(store, history), mismatch_(rollback_.cause),
-      dt_(1.0F / static_cast<float>(clock.tick_rate)),
+      checksummer(store.schema()), listeners(timeline),
+      exemptions_(store, history.graves(), grave_depth(options, *rules)), convergence_(store, history),
+      mismatch_(rollback_.cause), dt_(1.0F / static_cast<float>(clock.tick_rate)),
       // A local, or a look into the past, can tell two runs apart whose states are the same.
       can_stop_early_(options.stop_early && rules->locals.empty() && rules->options.max_view_lag == 0) {
     rollback_.cause.rules = std::move(rules);
 }
 
+void TimelineCore::prepare_for_change() {
+    const Busy busy(*this);
+    if (!std::exchange(pending_undone_, false)) return;
+    edits.apply(clock.newest + 1);
+    if (exemptions_pending_) exemptions_.put_back();
+}
+
 void TimelineCore::reconcile() {
+    prepare_for_change();
     const Busy busy(*this);
     inputs.revise(mismatch_);
     if (facts.stale()) facts.check(clock.frame, mismatch_);
@@ -68,9 +76,14 @@ void TimelineCore::run_fresh_frame() {
     const Busy busy(*this);
     const Frame frame = clock.newest + 1;
     inputs.prepare(frame);
+    // No log holds these, so they are copied in case the frame is undone.
+    exemptions_pending_ = exemptions_.pending();
+    if (exemptions_pending_) exemptions_.remember(clock.newest);
 
     ScopeExit unless_whole([this] { break_off(); });
+    pending_undone_ = true;
     run_systems(frame, false);
+    pending_undone_ = false;
     history.slide();
     history.keep(systems_of(frame));
     next_phase_ = facts_of(frame);
@@ -83,7 +96,7 @@ void TimelineCore::run_fresh_frame() {
     apply_facts(frame);
     unless_whole.release();
 
-    exemptions_.serve_revived(frame);
+    exemptions_.tidy(frame);
     listeners.tell(&TimelineListener::on_simulated, false);
 }
 
@@ -103,6 +116,7 @@ void TimelineCore::announce_effects(Frame through, std::span<const EmittedEffect
 }
 
 void TimelineCore::reset(const SnapshotData& snapshot, const FrameInputs* frame_inputs) {
+    prepare_for_change();
     const Busy busy(*this);
     listeners.tell(&TimelineListener::on_rewinding);
     if (!remembered_) corrections.remember();
@@ -151,10 +165,10 @@ void TimelineCore::roll_back() {
     if (!remembered_) {
         listeners.tell(&TimelineListener::on_rewinding);
         corrections.remember();
-        exemptions_.remember();
+        exemptions_.remember(clock.newest);
         remembered_ = true;
     }
-    exemptions_.rescue(history.graves(), first, clock.newest);
+    exemptions_.rescue(first);
 
     ScopeExit unless_whole([this] { break_off(); });
     mismatch_.clear();
@@ -164,7 +178,7 @@ void TimelineCore::roll_back() {
     unless_whole.release();
 
     broken_off_ = remembered_ = false;
-    exemptions_.put_back(clock.newest);
+    exemptions_.put_back();
     stats.corrections += corrections.compare(clock.newest);
     listeners.tell(&TimelineListener::on_corrected, rollback_);
 }
@@ -221,7 +235,7 @@ void TimelineCore::run_systems(Frame frame, bool replaying) {
 
 void TimelineCore::apply_facts(Frame frame) {
     if (facts.any_for(frame)) {
-        facts.apply(frame);
+        facts.apply(frame, [this](Entity entity) { exemptions_.serve_revived(entity); });
         history.keep(facts_of(frame));
     }
     next_phase_ = after(frame);

@@ -23,6 +23,9 @@ class TimelineCore {
 public:
     TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules> rules, TimelineOptions chosen);
 
+    /// Like require_idle(). It also makes again the pending edits that an exception in a fresh frame undid.
+    void prepare_for_change();
+
     void reconcile();
     void run_fresh_frame();
     void request_rollback(Frame frame) noexcept;
@@ -88,6 +91,8 @@ private:
     Frame final_ = -1;        ///< What confirm() has said, which the clock shows once it is reconciled.
     bool broken_off_ = false; ///< The next reconcile must resume at next_phase_.
     bool remembered_ = false; ///< Corrections and exemptions hold the world before an unfinished rollback.
+    bool pending_undone_ = false;
+    bool exemptions_pending_ = false;
     bool rolled_back_ = false;
     bool busy_ = false;
 };

@@ -112,6 +112,7 @@ namespace detail {
 
 const void* past_value(const TimelineCore& core, Frame frame, Entity entity, const TypeKey& type) {
     const TypeId id = core.schema().at(type).id;
+    core.store.merge(); // or a later read could move the value
     return core.holds(frame) ? core.history.find(frame, entity, id) : nullptr;
 }
 
@@ -133,6 +134,7 @@ bool overruled(const Timeline& timeline, Frame frame) noexcept {
 
 ColumnView column_of(const Timeline& timeline, Frame frame, TypeId type) {
     if (!timeline.core_->holds(frame)) fail("the window does not hold frame ", std::to_string(frame), ".");
+    timeline.core_->store.merge();
     return timeline.core_->history.view(frame, type);
 }
 

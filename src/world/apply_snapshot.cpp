@@ -29,7 +29,9 @@ public:
     }
 
     void despawn_missing() const {
-        const auto spared = [&](Entity entity) { return alive_in_snapshot(entity); };
+        const auto spared = [&](Entity entity) {
+            return alive_in_snapshot(entity) || exempt_->find(entity) != no_row;
+        };
         each_difference(store_->entities(), [&](Entity entity, const void*, const void* theirs) {
             if (theirs == nullptr && store_->alive(entity)) despawn_by_fact(*store_, entity, spared);
         });

@@ -2,6 +2,8 @@
 
 #include "world/builtins.hpp"
 
+#include <algorithm>
+
 namespace timewarp::detail {
 namespace {
 
@@ -16,25 +18,48 @@ void bury(Store& store, Entity entity, Entity went_with) {
     }
 }
 
-void bury_owned(Store& store, Entity owner, FunctionRef<bool(Entity)> spared) {
-    const Column& owners = store.column(type_key<Owner>);
-    const auto consider = [&](Entity entity, const void* value) {
-        if (static_cast<const Owner*>(value)->entity != owner) return;
-        if (owners.find(entity) == value && !spared(entity)) bury(store, entity, owner);
+/// Lists the living entities whose owners are among the ascending `owners`.
+void list_owned(const Column& column, std::span<const Entity> owners, std::vector<Entity>& owned) {
+    const auto is_owned = [&](const Owner& owner) {
+        return owners.size() == 1 ? owner.entity == owners[0] : row_among(owners, owner.entity) != no_row;
     };
-    const std::span<const Entity> merged = owners.rows()->ids();
-    for (std::size_t row = 0; row < merged.size(); ++row) consider(merged[row], owners.values()[row]);
-    const std::span<const Entity> added = owners.new_rows().ids();
-    for (std::size_t i = 0; i < added.size(); ++i) consider(added[i], owners.new_rows().value(i));
+    const std::span<const Entity> merged = column.rows()->ids();
+    const auto* values = static_cast<const Owner*>(column.values().data());
+    for (Row row = 0; row < merged.size(); ++row) {
+        if (is_owned(values[row]) && !column.hidden(row)) owned.push_back(merged[row]);
+    }
+    const std::span<const Entity> added = column.new_rows().ids();
+    for (std::size_t i = 0; i < added.size(); ++i) {
+        if (added[i] && is_owned(*static_cast<const Owner*>(column.new_rows().value(i))))
+            owned.push_back(added[i]);
+    }
 }
 
-/// The graves serve as the work list, so a long chain of owners needs no deep recursion.
-void bury_with_owned(Store& store, Entity entity, Entity went_with, FunctionRef<bool(Entity)> spared) {
-    std::size_t next = store.graves().all().size();
-    bury(store, entity, went_with);
-    for (; next < store.graves().all().size(); ++next) {
-        bury_owned(store, store.graves().all()[next].entity, spared);
+/// Calls `next(generation, list)` with `first` alone, and then with what it listed, ascending, until it lists
+/// nothing. One pass serves a whole generation, and the order depends on the ids alone.
+template <class Next> void by_generations(Store& store, Entity first, const Next& next) {
+    auto& [generation, following] = store.generations();
+    for (generation.assign(1, first); !generation.empty(); generation.swap(following)) {
+        following.clear();
+        next(std::span<const Entity>(generation), following);
+        std::sort(following.begin(), following.end());
     }
+}
+
+Entity owner_of(const Column& owners, Entity entity) {
+    const auto* owner = static_cast<const Owner*>(owners.find(entity));
+    return owner != nullptr ? owner->entity : Entity{};
+}
+
+void bury_with_owned(Store& store, Entity root, Entity went_with, FunctionRef<bool(Entity)> spared) {
+    const Column& owners = store.column(type_key<Owner>);
+    if (owners.values().size() == 0 && owners.new_rows().empty()) return bury(store, root, went_with);
+    by_generations(store, root, [&](std::span<const Entity> dying, std::vector<Entity>& owned) {
+        for (const Entity entity : dying)
+            bury(store, entity, entity == root ? went_with : owner_of(owners, entity));
+        list_owned(owners, dying, owned);
+        std::erase_if(owned, spared);
+    });
 }
 
 void unbury(Store& store, const Graves& graves, const Graves::Grave& grave) {
@@ -108,15 +133,21 @@ void despawn_with_hooks(World& world, Entity entity) {
 
 void despawn_by_fact(Store& store, Entity entity, FunctionRef<bool(Entity)> spared) {
     // Facts of one frame have no order that means anything, so if its owner goes too, it went with that.
-    const auto* owner = static_cast<const Owner*>(store.column(type_key<Owner>).find(entity));
-    bury_with_owned(store, entity, owner != nullptr ? owner->entity : Entity{}, spared);
+    bury_with_owned(store, entity, owner_of(store.column(type_key<Owner>), entity), spared);
 }
 
-void revive(Store& store, const Graves& graves, const Graves::Grave& grave) {
+void revive(Store& store, const Graves& graves, const Graves::Grave& grave,
+            FunctionRef<bool(const Graves::Grave&)> current, FunctionRef<void(Entity)> revived) {
     unbury(store, graves, grave);
-    for (const Graves::Grave& other : graves.all()) {
-        if (other.went_with == grave.entity && !store.alive(other.entity)) revive(store, graves, other);
-    }
+    by_generations(store, grave.entity, [&](std::span<const Entity> owners, std::vector<Entity>& owned) {
+        for (const Entity owner : owners) revived(owner);
+        for (const Graves::Grave& other : graves.all()) {
+            if (!other.went_with || row_among(owners, other.went_with) == no_row) continue;
+            if (store.alive(other.entity) || !current(other)) continue;
+            unbury(store, graves, other);
+            owned.push_back(other.entity);
+        }
+    });
 }
 
 } // namespace timewarp::detail

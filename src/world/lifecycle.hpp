@@ -25,7 +25,9 @@ void despawn_with_hooks(World& world, Entity entity);
 /// Despawns on the authority's word: no hook fires, and owned entities that pass `spared` live on.
 void despawn_by_fact(Store& store, Entity entity, FunctionRef<bool(Entity)> spared);
 
-/// Brings back a dead entity with all that it had, and those that went with it.
-void revive(Store& store, const Graves& graves, const Graves::Grave& grave);
+/// Brings back a dead entity with all that it had, and those that went with it whose graves are still
+/// `current`. Each is then passed to `revived`.
+void revive(Store& store, const Graves& graves, const Graves::Grave& grave,
+            FunctionRef<bool(const Graves::Grave&)> current, FunctionRef<void(Entity)> revived);
 
 } // namespace timewarp::detail

@@ -60,6 +60,11 @@ const StateType* Schema::find(TypeKey key) const noexcept {
 
 const StateType& Schema::at(TypeKey key) const {
     const StateType* type = find(key);
+    if (type == nullptr && !key.resource && find(key.as_resource()) != nullptr) {
+        fail("\"", short_name(key),
+             "\" is a resource, not a component. Use the calls for resources, such as world.resource<",
+             short_name(key), ">().");
+    }
     if (type == nullptr) fail_unregistered(key);
     return *type;
 }

@@ -11,8 +11,7 @@ ByteView ValueCoder::encode(const void* value, Precision precision) {
     value_.type().codec->encode(value, out);
     if (!out.ok()) {
         fail("a \"", name_,
-             "\" cannot be encoded: a container in it is over the limits, or an enum is out of ",
-             "its range. Make it smaller, or correct it.");
+             "\" cannot be encoded: it is over the limits of size or nesting. Make it smaller.");
     }
     return out.finish();
 }

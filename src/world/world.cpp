@@ -30,7 +30,7 @@ template <class Count, class IdOf> Entity create_next(detail::Store& store, Coun
 } // namespace
 
 const void* World::find(Entity entity, const TypeKey& type) const {
-    return store_.column(type).find(entity);
+    return merged(type).find(entity);
 }
 
 void* World::modify(Entity entity, const TypeKey& type) {

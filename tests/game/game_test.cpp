@@ -224,7 +224,7 @@ TEST_CASE("mistakes in a game are named with their cure") {
     CHECK_MISUSE(game.component<Position>("Place"), "the same C++ type");
     CHECK_MISUSE(game.component<Unserialisable>("Handle"), "has no serialize function");
     CHECK_MISUSE((game.require<Velocity, Position>()), "Call game.component<Velocity>(\"Velocity\")");
-    CHECK_MISUSE(game.system("empty", nullptr), "empty function");
+    CHECK_MISUSE(game.system("empty", std::function<void(tw::World&, const tw::Step&)>()), "empty function");
     CHECK_MISUSE(tw::Game({.tick_rate = 0}), "GameOptions::tick_rate is 0");
 
     const auto run_with = [&](void (*system)(tw::World&, const tw::Step&)) {

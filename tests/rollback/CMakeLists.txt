@@ -3,6 +3,7 @@ timewarp_add_tests(rollback SOURCES
   facts_test.cpp
   health_game.cpp
   inputs_test.cpp
+  lives_test.cpp
   mispredictions_test.cpp
   naive_model.cpp
   promise_test.cpp

@@ -47,7 +47,8 @@ public:
 
     /// A type of which the world always has exactly one, at first the default.
     template <class T> void resource(std::string name, ComponentOptions<T> options = {}) {
-        add(detail::erase_options(std::move(name), detail::type_info_of<T>(resource_key<T>), std::move(options)));
+        add(detail::erase_options(std::move(name), detail::type_info_of<T>(resource_key<T>),
+                                  std::move(options)));
     }
 
     /// The match's configuration: a resource that holds TimelineOptions::config when setup runs.
@@ -60,7 +61,9 @@ public:
     template <class T> void join_data() { set_join_data(encodable<T>()); }
 
     /// A type for Timeline::command() and Step::each_command().
-    template <class T> void command(std::string name) { change().commands.add({std::move(name), encodable<T>()}); }
+    template <class T> void command(std::string name) {
+        change().commands.add({std::move(name), encodable<T>()});
+    }
 
     /// A type for Step::emit().
     template <class T> void effect(std::string name, EffectOptions options = {}) {
@@ -68,7 +71,9 @@ public:
     }
 
     /// A type that sessions carry reliably and in order, outside the simulation, such as a line of chat.
-    template <class T> void message(std::string name) { change().messages.add({std::move(name), encodable<T>()}); }
+    template <class T> void message(std::string name) {
+        change().messages.add({std::move(name), encodable<T>()});
+    }
 
     /// Whenever an entity is given a T, it also gets the default of each of Required that it lacks.
     /// T must be registered already.
@@ -76,16 +81,17 @@ public:
         (registered(type_key<T>).required.push_back(type_key<Required>), ...);
     }
 
-    /// Calls hook(World&, Entity, const T&) after a system or an edit has removed a T or despawned its entity,
-    /// in replays too. A restore or a fact never calls it. T must be registered already.
+    /// Calls hook(World&, Entity, const T&) after a system or an edit has removed a T or despawned its
+    /// entity, in replays too. A restore or a fact never calls it. T must be registered already.
     template <class T, class F> void on_remove(F hook) {
-        registered(type_key<T>).removal_hooks.push_back([hook](World& world, Entity entity, const void* value) {
-            hook(world, entity, *static_cast<const T*>(value));
-        });
+        registered(type_key<T>)
+            .removal_hooks.push_back([hook](World& world, Entity entity, const void* value) {
+                hook(world, entity, *static_cast<const T*>(value));
+            });
     }
 
-    /// State outside the world, such as a physics scene. Each timeline calls `make` once, which returns a T or
-    /// a unique_ptr to one, and never copies the result. Systems reach it by Step::local().
+    /// State outside the world, such as a physics scene. Each timeline calls `make` once, which returns a T
+    /// or a unique_ptr to one, and never copies the result. Systems reach it by Step::local().
     template <class T, class Saved = NothingSaved, class Make>
     void local(std::string name, Make make, LocalOptions<T, Saved> options = {}) {
         if constexpr (!std::is_same_v<Saved, NothingSaved>) {
@@ -99,11 +105,25 @@ public:
     void setup(std::function<void(World&)> build);
 
     /// Adds a system, which runs in every frame and again in every replay of it.
-    void system(std::string name, std::function<void(World&, const Step&)> run, SystemOptions options = {});
+    template <class F> void system(std::string name, F run, SystemOptions options = {}) {
+        static_assert(
+            std::is_invocable_v<const F&, World&, const Step&>,
+            "timewarp: a system is called as f(World&, const Step&), and cannot be mutable. Keep its "
+            "state in a resource or a local.");
+        add(detail::System{.name = std::move(name), .write = std::move(run), .options = std::move(options)});
+    }
 
     /// Adds a read-only system. A replay that stops early does not show it the frames that were spared.
-    void watch(std::string name, std::function<void(const World&, const WatchStep&)> run,
-               WatchOptions options = {});
+    template <class F> void watch(std::string name, F run, WatchOptions options = {}) {
+        static_assert(
+            std::is_invocable_v<const F&, const World&, const WatchStep&>,
+            "timewarp: a read-only system is called as f(const World&, const WatchStep&), and cannot "
+            "be mutable. Keep its state in a local.");
+        add(detail::System{.name = std::move(name),
+                           .watch = std::move(run),
+                           .options = {options.stage},
+                           .runs = options.runs});
+    }
 
     /// @name Untyped forms
     /// For types that were described at run time: see TypeInfo::plain_struct().
@@ -117,7 +137,8 @@ private:
     friend std::shared_ptr<const detail::Rules> detail::rules_of(const Game& game);
 
     template <class T> [[nodiscard]] static TypeInfo encodable() {
-        static_assert(detail::Serializable<T>, "timewarp: this type is sent, so give it a serialize function.");
+        static_assert(detail::Serializable<T>,
+                      "timewarp: this type is sent, so give it a serialize function.");
         return detail::type_info_of<T>();
     }
 

@@ -44,8 +44,11 @@ template <class T> constexpr auto type_name() noexcept {
 
 } // namespace detail
 
+/// The key of a C++ type. Types of one name in different unnamed namespaces are told apart only by their
+/// size.
 template <class T>
-inline constexpr TypeKey type_key = TypeKey::named(detail::type_name<std::remove_cv_t<T>>());
+inline constexpr TypeKey type_key{TypeKey::named(detail::type_name<std::remove_cv_t<T>>()).hash + sizeof(T),
+                                  detail::type_name<std::remove_cv_t<T>>()};
 template <class T> inline constexpr TypeKey resource_key = type_key<T>.as_resource();
 
 } // namespace timewarp

@@ -33,11 +33,14 @@ public:
 
     [[nodiscard]] bool alive(Entity entity) const { return store_.alive(entity); }
 
-    template <class T> [[nodiscard]] bool has(Entity entity) const { return find<T>(entity) != nullptr; }
+    template <class T> [[nodiscard]] bool has(Entity entity) const {
+        const detail::Column& column = store_.column(type_key<T>);
+        return column.visible_row(entity) != detail::no_row || column.find_new(entity) != nullptr;
+    }
 
     /// Null if the entity is not alive or lacks a T.
     template <class T> [[nodiscard]] const T* find(Entity entity) const {
-        const detail::Column& column = store_.column(type_key<T>);
+        const detail::Column& column = merged(type_key<T>);
         const detail::Row row = column.visible_row(entity);
         if (row != detail::no_row) return static_cast<const T*>(column.values().data()) + row;
         return static_cast<const T*>(column.find_new(entity));
@@ -128,14 +131,13 @@ public:
     /// A new entity, numbered by a counter of the whole world's. What a player causes is better made by
     /// spawn_by(), because another's spawn that a client did not foresee shifts this counter.
     template <class... Ts> Entity spawn(const Ts&... values) {
-        constexpr bool exempt = (std::is_same_v<Ts, OutsideRollback> || ...);
-        return furnish(exempt ? create_exempt() : create(), values...);
+        return furnish(exempt<Ts...> ? create_exempt() : create(), values...);
     }
 
     /// A new entity whose id follows from `parent` and from how many that has spawned, and so is the same on
     /// client and server whatever else happened. The parent does not own it unless set_owner() says so.
     template <class... Ts> Entity spawn_by(Entity parent, const Ts&... values) {
-        return furnish(create_by(parent), values...);
+        return furnish(exempt<Ts...> ? create_exempt() : create_by(parent), values...);
     }
 
     /// A new entity with the given id. Misuse if that is alive; a dead one starts a clean new life.
@@ -170,9 +172,13 @@ public:
 private:
     friend detail::Store& detail::store_of(const World& world) noexcept;
 
+    /// An entity outside rollback is one machine's own, and must not use up an id that all agree on.
+    template <class... Ts> static constexpr bool exempt = (std::is_same_v<Ts, OutsideRollback> || ...);
+
     /// For the queries over const types, which write nothing.
     [[nodiscard]] World& reader() const noexcept { return const_cast<World&>(*this); }
 
+    /// Outside a system, whatever hands out a reference merges first, so that no later read moves it.
     [[nodiscard]] detail::Column& merged(const TypeKey& type) const {
         store_.merge();
         return store_.column(type);

@@ -80,6 +80,9 @@ public:
     /// Frees the memory that only building a large world needs. No journal may be out.
     void shrink();
 
+    /// Two lists in which to walk from owners to what they own.
+    [[nodiscard]] std::array<std::vector<Entity>, 2>& generations() noexcept { return generations_; }
+
     /// A number that has not been drawn before, whatever was rolled back.
     [[nodiscard]] std::uint64_t draw_exempt_number() noexcept { return exempt_numbers_++; }
 
@@ -108,6 +111,7 @@ private:
     std::size_t borrows_ = 0;
     std::uint64_t exempt_numbers_ = 0;
     bool quantised_ = false;
+    std::array<std::vector<Entity>, 2> generations_;
     std::array<Slot, slot_count> slots_{};
 };
 
