@@ -31,11 +31,13 @@ timewarp_require(nlohmann_json nlohmann-json3-dev)
 # What the commands share: flags, output and the real clock.
 add_library(pitch-cli STATIC
   cli/command_line.cpp
+  cli/desyncs.cpp
   cli/json.cpp
   cli/metrics.cpp
   cli/options.cpp
   cli/output.cpp
   cli/real_time.cpp
+  cli/record_file.cpp
   cli/reports.cpp
   cli/text.cpp
 )
@@ -50,7 +52,10 @@ add_executable(pitch
   commands/client.cpp
   commands/keys.cpp
   commands/match.cpp
+  commands/recordings.cpp
   commands/server.cpp
+  commands/synctest.cpp
+  faults/faults.cpp
 )
 target_link_libraries(pitch PRIVATE pitch-cli)
 timewarp_warnings(pitch)

@@ -18,7 +18,7 @@ public:
         if (followed() == &timeline) return;
         while (used_ > 0) drop_oldest();
         start_ = file_start(detail::FileKind::recording, detail::header_of(timeline));
-        length_ = detail::frames_in(options_.length, timeline.clock().tick_rate);
+        length_ = detail::frames_to_cover(options_.length, timeline.clock().tick_rate);
         begin(timeline, options_.keyframe_interval, 1);
     }
 

@@ -28,6 +28,13 @@ std::uint64_t check_of(ByteView bytes) noexcept {
     return low_bits(hash_bytes(bytes), 8 * check_bytes);
 }
 
+bool ends_with_end_record(ByteView bytes) noexcept {
+    constexpr std::array empty_end{static_cast<std::byte>(RecordKind::end), std::byte{0}};
+    constexpr std::size_t size = empty_end.size() + check_bytes;
+    return bytes.size() > size && std::ranges::equal(bytes.last(size).first(empty_end.size()), empty_end) &&
+           number_in(bytes.last(check_bytes)) == check_of(empty_end);
+}
+
 /// Why bytes that lack the signature are refused.
 std::string not_signed(std::string_view start, std::size_t kind) {
     const std::string name(names[kind]);
@@ -96,7 +103,10 @@ std::optional<Record> RecordReader::next() noexcept {
         more = byte >= 0x80;
     }
     const std::size_t end = start + length;
-    if (end + check_bytes > rest.size()) return std::nullopt;
+    if (end + check_bytes > rest.size()) {
+        damaged_ = ends_with_end_record(rest); // Then nothing is missing, and it is the length that is wrong.
+        return std::nullopt;
+    }
     if (rest[0] == std::byte{0} || check_of(rest.first(end)) != number_in(rest.subspan(end, check_bytes))) {
         // After a loss of power, some file systems leave zeros where the last writes should be.
         damaged_ = std::ranges::any_of(rest.subspan(end + check_bytes - 1),
@@ -107,22 +117,22 @@ std::optional<Record> RecordReader::next() noexcept {
     return Record{static_cast<RecordKind>(rest[0]), rest.subspan(start, length)};
 }
 
-void put_blob(BitWriter& out, ByteView bytes) {
+void put_counted(BitWriter& out, ByteView bytes) {
     out.put_varint(bytes.size());
     out.put_bytes(bytes);
 }
 
-void get_blob(BitReader& in, Encoded& value, Bytes& scratch) {
+void get_counted(BitReader& in, Encoded& value, Bytes& scratch) {
     scratch.resize(in.get_varint(in.bits_left() / 8));
     in.get_bytes(scratch);
     value.assign(scratch);
 }
 
-void put_text(BitWriter& out, std::string_view text) {
-    put_blob(out, std::as_bytes(std::span(text)));
+void put_string(BitWriter& out, std::string_view text) {
+    put_counted(out, std::as_bytes(std::span(text)));
 }
 
-std::string get_text(BitReader& in) {
+std::string get_string(BitReader& in) {
     std::string text(in.get_varint(in.bits_left() / 8), '\0');
     in.get_bytes(std::as_writable_bytes(std::span(text)));
     return text;

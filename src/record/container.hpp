@@ -90,9 +90,9 @@ private:
 };
 
 /// A length and that many bytes. A length beyond the reader's end refuses it.
-void put_blob(BitWriter& out, ByteView bytes);
-void get_blob(BitReader& in, Encoded& value, Bytes& scratch);
-void put_text(BitWriter& out, std::string_view text);
-[[nodiscard]] std::string get_text(BitReader& in);
+void put_counted(BitWriter& out, ByteView bytes);
+void get_counted(BitReader& in, Encoded& value, Bytes& scratch);
+void put_string(BitWriter& out, std::string_view text);
+[[nodiscard]] std::string get_string(BitReader& in);
 
 } // namespace timewarp::detail

@@ -10,24 +10,24 @@ void put_player(BitWriter& out, const PlayerInput& input, const PlayerInput& pre
     out.put_bool(input != previous);
     if (input == previous) return;
     out.put_bool(input.value != previous.value);
-    if (input.value != previous.value) put_blob(out, input.value.bytes());
+    if (input.value != previous.value) put_counted(out, input.value.bytes());
     out.put_varint(input.view_lag);
     out.put_bool(input.guessed);
     out.put_bool(input.left);
     out.put_bool(input.joined);
-    if (input.joined) put_blob(out, input.join_data.bytes());
+    if (input.joined) put_counted(out, input.join_data.bytes());
 }
 
 /// `input` holds the previous frame's.
 void get_player(BitReader& in, PlayerInput& input, Bytes& scratch) {
     if (!in.get_bool()) return;
-    if (in.get_bool()) get_blob(in, input.value, scratch);
+    if (in.get_bool()) get_counted(in, input.value, scratch);
     input.view_lag = static_cast<ViewLag>(in.get_varint(UINT16_MAX));
     input.guessed = in.get_bool();
     input.left = in.get_bool();
     input.joined = in.get_bool();
     input.join_data.clear();
-    if (input.joined) get_blob(in, input.join_data, scratch);
+    if (input.joined) get_counted(in, input.join_data, scratch);
 }
 
 /// Without `previous`, each player is set against an idle one.
@@ -39,7 +39,7 @@ void put_inputs(BitWriter& out, const FrameInputs& inputs, const FrameInputs* pr
     out.put_varint(inputs.commands.size());
     for (const Command& command : inputs.commands) {
         out.put_varint(command.type);
-        put_blob(out, command.value.bytes());
+        put_counted(out, command.value.bytes());
     }
 }
 
@@ -48,7 +48,7 @@ void get_inputs(BitReader& in, FrameInputs& inputs, Bytes& scratch) {
     inputs.commands.resize(in.get_varint(max_commands_per_frame));
     for (Command& command : inputs.commands) {
         command.type = static_cast<std::uint16_t>(in.get_varint(UINT16_MAX));
-        get_blob(in, command.value, scratch);
+        get_counted(in, command.value, scratch);
     }
 }
 

@@ -5,13 +5,13 @@
 
 namespace timewarp::detail {
 
-Frame frames_in(Duration duration, int tick_rate) noexcept {
+Frame frames_to_cover(Duration duration, int tick_rate) noexcept {
     const double frames = std::chrono::duration<double>(duration).count() * tick_rate;
     return static_cast<Frame>(std::clamp(std::ceil(frames - 1e-6), 1.0, 0x1p48));
 }
 
 FrameWriter::FrameWriter(const Timeline& timeline, Duration keyframe_interval, Frame checksum_interval)
-    : keyframe_interval_(frames_in(keyframe_interval, timeline.clock().tick_rate)),
+    : keyframe_interval_(frames_to_cover(keyframe_interval, timeline.clock().tick_rate)),
       checksum_interval_(checksum_interval), next_(timeline.clock().oldest),
       previous_(idle_inputs(rules_of(timeline)->options.max_players)), state_(timeline.blank_snapshot()) {}
 

@@ -45,7 +45,7 @@ private:
 };
 
 /// A duration in whole frames, rounded up, from 1 to a number that no sum of frames overflows with.
-[[nodiscard]] Frame frames_in(Duration duration, int tick_rate) noexcept;
+[[nodiscard]] Frame frames_to_cover(Duration duration, int tick_rate) noexcept;
 
 /// Listens to a timeline, and has each frame written when it becomes final or is about to leave the window.
 class FrameFollower : public TimelineListener {

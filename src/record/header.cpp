@@ -77,24 +77,24 @@ std::string option_difference(const GameOptions& file, const GameOptions& game) 
 }
 
 void put_header(BitWriter& out, const Header& header) {
-    put_text(out, header.title);
+    put_string(out, header.title);
     out.put_varint(static_cast<std::uint64_t>(header.game.tick_rate));
     out.put_varint(static_cast<std::uint64_t>(header.game.max_players));
     out.put_varint(static_cast<std::uint64_t>(header.game.revival_frames));
     out.put_varint(static_cast<std::uint64_t>(header.game.max_view_lag));
     out.put_varint(static_cast<std::uint64_t>(header.role));
     out.put(header.seed, 64);
-    put_blob(out, header.config.bytes());
+    put_counted(out, header.config.bytes());
     out.put_varint(header.types.size());
     for (const TypeDescription& type : header.types) {
-        put_text(out, type.kind);
-        put_text(out, type.name);
-        put_text(out, type.shape);
+        put_string(out, type.kind);
+        put_string(out, type.name);
+        put_string(out, type.shape);
     }
 }
 
 bool get_header(BitReader& in, Header& header) {
-    header.title = printable(cut(get_text(in), max_title_bytes));
+    header.title = printable(cut(get_string(in), max_title_bytes));
     header.game.tick_rate = static_cast<int>(in.get_varint(10'000));
     header.game.max_players = static_cast<int>(in.get_varint(1024));
     header.game.revival_frames = static_cast<Frame>(in.get_varint(INT64_MAX));
@@ -102,12 +102,12 @@ bool get_header(BitReader& in, Header& header) {
     header.role = static_cast<Role>(in.get_varint(static_cast<std::uint64_t>(Role::client)));
     header.seed = in.get(64);
     Bytes scratch;
-    get_blob(in, header.config, scratch);
+    get_counted(in, header.config, scratch);
     for (std::uint64_t left = in.get_varint(max_described_types); left > 0 && in.ok(); --left) {
         TypeDescription& type = header.types.emplace_back();
-        type.kind = get_text(in);
-        type.name = get_text(in);
-        type.shape = get_text(in);
+        type.kind = get_string(in);
+        type.name = get_string(in);
+        type.shape = get_string(in);
     }
     return in.ok() && header.game.tick_rate > 0 && header.game.max_players > 0;
 }

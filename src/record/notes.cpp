@@ -38,7 +38,7 @@ void put_cause(BitWriter& out, const RollbackCause& cause) {
     for (const std::optional<Encoded>* value : {&cause.predicted, &cause.actual}) {
         const bool kept = value->has_value() && small(cause.predicted) && small(cause.actual);
         out.put_bool(kept);
-        if (kept) put_blob(out, (*value)->bytes());
+        if (kept) put_counted(out, (*value)->bytes());
     }
 }
 
@@ -50,7 +50,7 @@ RollbackCause get_cause(BitReader& in) {
     cause.type = static_cast<std::uint16_t>(in.get_varint(max_types - 1));
     Bytes scratch;
     for (std::optional<Encoded>* value : {&cause.predicted, &cause.actual}) {
-        if (in.get_bool()) get_blob(in, value->emplace(), scratch);
+        if (in.get_bool()) get_counted(in, value->emplace(), scratch);
     }
     return cause;
 }
@@ -125,11 +125,11 @@ void put_desync(BitWriter& out, const Desync& desync) {
         out.put_varint(difference.entity.id() + 1);
         for (const std::string* text :
              {&difference.type, &difference.field, &difference.ours, &difference.theirs}) {
-            put_text(out, *text);
+            put_string(out, *text);
         }
     }
     out.put_varint(desync.unlisted_differences);
-    put_text(out, desync.system);
+    put_string(out, desync.system);
     put_count(out, desync.cause);
 }
 
@@ -150,11 +150,11 @@ std::optional<Desync> read_desync(ByteView payload) {
         difference.entity = Entity::from_bits(in.get_varint() - 1);
         for (std::string* text :
              {&difference.type, &difference.field, &difference.ours, &difference.theirs}) {
-            *text = get_text(in);
+            *text = get_string(in);
         }
     }
     desync.unlisted_differences = in.get_varint(INT64_MAX);
-    desync.system = get_text(in);
+    desync.system = get_string(in);
     desync.cause = get_enum<LikelyCause>(in);
     return if_whole(in, std::move(desync));
 }

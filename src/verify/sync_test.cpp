@@ -32,7 +32,7 @@ TimelineOptions timeline_options(const SyncTestOptions& options) {
 class SyncTest::Impl final : public TimelineListener {
 public:
     Impl(const Game& game, const SyncTestOptions& options)
-        : timeline(game, timeline_options(options)), running_(timeline),
+        : timeline(game, timeline_options(options)), game_(game), running_(timeline),
           first_runs_(static_cast<std::size_t>(options.check_distance), running_) {
         timeline.listen(*this);
     }
@@ -101,12 +101,36 @@ private:
     }
 
     [[nodiscard]] LikelyCause likely_cause(const Desync& desync) {
-        const auto unsaved = [](const detail::LocalType& local) { return !local.save; };
-        if (std::ranges::any_of(detail::rules_of(timeline)->locals, unsaved))
+        if (desync.differences.empty()) return LikelyCause::unknown;
+        const Frame frame = desync.compared_frame;
+        const LikelyCause by_replays =
+            detail::cause_from_replays(values_in_replays(frame, desync.differences.front()));
+        const bool steady = by_replays == LikelyCause::outside_state;
+        if ((!steady || desync.cause == LikelyCause::unknown) && depends_on_locals(frame))
             return LikelyCause::unsaved_local;
-        if (desync.cause != LikelyCause::unknown || desync.differences.empty()) return desync.cause;
-        return detail::cause_from_replays(
-            values_in_replays(desync.compared_frame, desync.differences.front()));
+        return desync.cause != LikelyCause::unknown ? desync.cause : by_replays;
+    }
+
+    /// Whether runs with new locals all agree, and not with this timeline's. Many a local is harmless
+    /// scratch.
+    [[nodiscard]] bool depends_on_locals(Frame frame) const {
+        const auto unsaved = [](const detail::LocalType& local) { return !local.save; };
+        if (std::ranges::none_of(detail::rules_of(timeline)->locals, unsaved)) return false;
+        const auto fresh = checksum_with_new_locals(frame);
+        for (int probe = 1; probe < probes; ++probe) {
+            if (checksum_with_new_locals(frame) != fresh) return false;
+        }
+        return fresh != timeline.checksum(frame, Coverage::everything());
+    }
+
+    [[nodiscard]] std::optional<std::uint64_t> checksum_with_new_locals(Frame frame) const {
+        Timeline other(game_, timeline.options());
+        const std::optional<Snapshot> before = timeline.snapshot(frame - 1, Coverage::everything());
+        if (!before || other.reset(*before, *timeline.inputs(frame - 1)) != Status::ok) return std::nullopt;
+        std::ignore = other.set_inputs(frame, *timeline.inputs(frame));
+        for (const Edit& edit : timeline.edits(frame)) std::ignore = other.edit().apply(edit);
+        other.advance();
+        return other.checksum(frame, Coverage::everything());
     }
 
     [[nodiscard]] std::vector<std::string> values_in_replays(Frame frame, const StateDifference& field) {
@@ -122,6 +146,7 @@ private:
         return values;
     }
 
+    Game game_;
     Purpose purpose_ = Purpose::first_run;
     detail::FrameTrace running_;
     std::vector<detail::FrameTrace> first_runs_; ///< Of the frames that a check replays, by frame.

@@ -9,6 +9,7 @@ timewarp_add_tests(pitch
 if(UNIX)
   timewarp_require(nlohmann_json nlohmann-json3-dev)
   target_sources(test-pitch PRIVATE commands_test.cpp process.cpp)
+  target_sources(test-pitch PRIVATE recordings_test.cpp)
   target_link_libraries(test-pitch PRIVATE timewarp::asio nlohmann_json::nlohmann_json)
   target_compile_definitions(test-pitch PRIVATE PITCH_EXECUTABLE="$<TARGET_FILE:pitch>")
   add_dependencies(test-pitch pitch)

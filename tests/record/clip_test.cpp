@@ -1,4 +1,5 @@
 #include "record/orchard.hpp"
+#include "support/allocations.hpp"
 
 #include <timewarp/present/presenter.hpp>
 
@@ -107,4 +108,32 @@ TEST_CASE("a clip is drawn and heard slowly while the match goes on") {
     CHECK(drawn.back() == doctest::Approx(last_x));
     CHECK(thuds >= 3);
     CHECK(replay.verification());
+}
+
+TEST_CASE("once warm neither recorder allocates") {
+    tw::Game game({.tick_rate = 20});
+    game.input<Pad>();
+    game.component<Place>("Place", {.log_corrections = true});
+    game.setup([](tw::World& world) { world.spawn_as(tree, Place{}); });
+    game.system("sway", [](tw::World& world, const tw::Step& step) {
+        world.modify<Place>(tree).x = step.input<Pad>(0).x;
+    });
+
+    tw::Timeline timeline(game, {.window = 8});
+    tw::Recorder recorder([](tw::ByteView) { return true; });
+    tw::ClipRecorder clips({.length = 1s});
+    recorder.follow(timeline);
+    clips.follow(timeline);
+    const auto play_with_rollbacks = [&] {
+        for (int i = 0; i < 300; ++i) {
+            timeline.advance();
+            std::ignore = timeline.set_input(timeline.frame() - 3, 0, Pad{static_cast<std::int8_t>(i % 10)});
+            if (i % 5 == 0) std::ignore = timeline.insert_at(timeline.frame() - 2, tree, Place{99});
+            recorder.note_traffic(1, 1);
+        }
+    };
+    play_with_rollbacks();
+    const std::uint64_t warm = recorder.bytes_written();
+    CHECK(support::allocations_in(play_with_rollbacks) == 0);
+    CHECK(recorder.bytes_written() > warm + 300);
 }

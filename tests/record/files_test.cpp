@@ -133,6 +133,16 @@ TEST_CASE("damage is reported and the frames before it play") {
     CHECK(agrees(played_back(sample.game, recording), sample.pair.confirmed));
 }
 
+TEST_CASE("no damage to a finished file passes for a crash") {
+    const Sample sample;
+    for (std::size_t i = 0; i + 6 < sample.recording.size(); ++i) {
+        tw::Bytes bytes = sample.recording;
+        bytes[i] ^= std::byte{0x80};
+        const tw::Result<tw::Recording> recording = tw::Recording::parse(std::move(bytes));
+        CHECK((!recording || recording->info().ending == Ending::damaged));
+    }
+}
+
 TEST_CASE("a recording of another game is refused by what differs") {
     const tw::Recording recording = *tw::Recording::parse(Sample().recording);
     const auto refusal = [&](const tw::Game& game) { return tw::Playback::start(game, recording).error(); };

@@ -7,7 +7,6 @@ using namespace orchard;
 
 namespace {
 
-// [prediction-error]
 double longest_correction(const tw::Timeline& timeline) {
     float longest = 0;
     for (const auto& correction : timeline.corrections<Place>()) {
@@ -15,7 +14,6 @@ double longest_correction(const tw::Timeline& timeline) {
     }
     return longest;
 }
-// [/prediction-error]
 
 /// The page of a client's match of 20 seconds. At its end the client is set against another's world.
 std::string report_of(const Variant& variant, tw::RecorderOptions options) {

@@ -235,6 +235,12 @@ TEST_CASE("hidden physics state fails the sync test until it has save hooks") {
         options));
 }
 
+TEST_CASE("a local that has no part in a fault is not blamed for it") {
+    tw::Game game = with_luck_from([calls = 0]() mutable { return ++calls; });
+    game.local<Solver>("Scratch", [] { return Solver{}; });
+    CHECK(blamed(game).cause == tw::LikelyCause::carried_state);
+}
+
 TEST_CASE("edits and late inputs and facts raise no false alarm") {
     tw::SyncTest test(make_game(), {.check_distance = 4});
     tw::Timeline& timeline = test.timeline();

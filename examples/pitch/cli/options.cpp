@@ -43,20 +43,26 @@ void add_run_flags(Flags& flags, CommonArguments& arguments) {
     flags.number("--seconds S", arguments.seconds, 0.001, longest_run_seconds,
                  arguments.seconds > 0 ? "How long to run" : "How long to run, if not until Ctrl-C");
     flags.text("--checksums FILE", arguments.checksums, "Write a line FRAME HEX for each final frame");
+    flags.text("--record FILE", arguments.record, "Write a recording, for replay and report");
     flags.toggle("--json", arguments.json, "Print one JSON object at the end, and nothing else");
     flags.choice("--log-level", arguments.log_level, log_levels(),
                  "The least that is logged to standard error");
 }
 
-void add_match_flags(Flags& flags, CommonArguments& arguments) {
+void add_rules_flags(Flags& flags, CommonArguments& arguments) {
     Settings& settings = arguments.chosen;
     flags.number("--tick-rate HZ", settings.rules.tick_rate, min_tick_rate, max_tick_rate, "Frames a second");
-    flags.number("--snapshot-rate HZ", settings.snapshot_rate, 1, max_tick_rate, "Snapshots a second");
-    flags.number("--window FRAMES", settings.window, 1, 4096, "The deepest rollback, if not a second's");
     flags.number("--balls N", settings.config.balls, 1, max_balls, "Balls on the field");
     flags.number("--match-seconds S", settings.config.seconds, 1, max_match_seconds,
                  "From kick-off to full time");
     flags.number("--seed N", settings.seed, "Of everything that is random");
+}
+
+void add_match_flags(Flags& flags, CommonArguments& arguments) {
+    Settings& settings = arguments.chosen;
+    add_rules_flags(flags, arguments);
+    flags.number("--snapshot-rate HZ", settings.snapshot_rate, 1, max_tick_rate, "Snapshots a second");
+    flags.number("--window FRAMES", settings.window, 1, 4096, "The deepest rollback, if not a second's");
     flags.choice("--replication", arguments.replication, {"state"}, "What the server sends");
 }
 

@@ -16,6 +16,7 @@ struct CommonArguments {
     Settings chosen{};  ///< Read it through settings(), which completes it.
     std::string replication = "state";
     std::string checksums{};
+    std::string record{};
     /// Most commands say for themselves what went wrong, and a warning would only say it twice.
     std::string log_level = "error";
     bool json = false;
@@ -26,9 +27,11 @@ struct CommonArguments {
     [[nodiscard]] tw::Duration duration() const;
 };
 
-/// --seconds, --checksums, --json and --log-level.
+/// --seconds, --checksums, --record, --json and --log-level.
 void add_run_flags(Flags& flags, CommonArguments& arguments);
-/// --tick-rate, --snapshot-rate, --window, --balls, --match-seconds, --seed and --replication.
+/// --tick-rate, --balls, --match-seconds and --seed.
+void add_rules_flags(Flags& flags, CommonArguments& arguments);
+/// Those, and --snapshot-rate, --window and --replication.
 void add_match_flags(Flags& flags, CommonArguments& arguments);
 
 /// A simulated link.

@@ -2,6 +2,7 @@
 #include "pitch/cli/options.hpp"
 #include "pitch/cli/output.hpp"
 #include "pitch/cli/real_time.hpp"
+#include "pitch/cli/record_file.hpp"
 #include "pitch/cli/reports.hpp"
 #include "pitch/cli/text.hpp"
 #include "pitch/commands/commands.hpp"
@@ -124,6 +125,7 @@ void run(const ClientArguments& arguments) {
     Connection connection(arguments, settings, id);
     if (!controller) throw UsageError("client needs --bot or --pad FILE");
     ChecksumFile checksums(arguments.common.checksums);
+    RecordFile record(arguments.common);
 
     tw::ClientOptions options = client_options(settings);
     options.input_delay = tw::InputDelay::fixed(arguments.input_delay);
@@ -141,6 +143,7 @@ void run(const ClientArguments& arguments) {
          now = clock.now()) {
         client.update(now);
         tally.note(client, now, client.stats().lead_frames);
+        record.note(client);
         if (checksums.wanted()) {
             each_final_checksum(client,
                                 [&](tw::Frame frame, std::uint64_t sum) { checksums.write(frame, sum); });
@@ -157,6 +160,7 @@ void run(const ClientArguments& arguments) {
     output.finish(report.summary(), report.json());
     if (failure) throw RunError(*failure);
     checksums.close();
+    record.close();
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "pitch/cli/options.hpp"
 #include "pitch/cli/output.hpp"
 #include "pitch/cli/real_time.hpp"
+#include "pitch/cli/record_file.hpp"
 #include "pitch/cli/reports.hpp"
 #include "pitch/cli/text.hpp"
 #include "pitch/commands/commands.hpp"
@@ -130,6 +131,7 @@ void run(const MatchArguments& arguments) {
     const tw::LinkOptions link = arguments.link.link();
     std::vector<Controller> controllers =
         deal_controllers(arguments.pad_folder, arguments.clients, settings.seed);
+    RecordFile record(arguments.common);
     ChecksumFile checksums(arguments.common.checksums);
 
     VirtualMatch match(
@@ -143,6 +145,8 @@ void run(const MatchArguments& arguments) {
         match.add_client({.controller = std::move(controller), .link = link, .configure = delay});
     }
 
+    record.follow(match.clients().front());
+
     catch_stop_signals();
     const Output output(arguments.common.json);
     output.say(text("A match in virtual time: ", describe(settings), '.'));
@@ -154,6 +158,7 @@ void run(const MatchArguments& arguments) {
     }
     output.finish(summary_of(match), json_of(match));
     checksums.close();
+    record.close();
     judge(match);
 }
 

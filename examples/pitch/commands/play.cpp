@@ -2,6 +2,7 @@
 #include "pitch/cli/options.hpp"
 #include "pitch/cli/output.hpp"
 #include "pitch/cli/real_time.hpp"
+#include "pitch/cli/record_file.hpp"
 #include "pitch/cli/reports.hpp"
 #include "pitch/commands/commands.hpp"
 #include "pitch/run/virtual_match.hpp"
@@ -58,6 +59,7 @@ void run(const PlayArguments& arguments) {
     const Settings settings = arguments.common.settings();
     VirtualClientOptions client{.controller = arguments.player.controller(~settings.seed),
                                 .link = arguments.link.link()};
+    RecordFile record(arguments.common);
     ChecksumFile checksums(arguments.common.checksums);
     catch_stop_signals();
     const std::unique_ptr<GameWindow> window = value_or_throw<RunError>(open_window(arguments.window));
@@ -67,6 +69,7 @@ void run(const PlayArguments& arguments) {
          .bots = settings.rules.players - 1,
          .on_checksum = [&](tw::Frame frame, std::uint64_t sum) { checksums.write(frame, sum); }});
     VirtualClient& you = match.add_client(std::move(client));
+    record.follow(you);
     play(match, you, *window,
          window->seen() || arguments.common.seconds > 0 ? arguments.common.duration() : unseen_duration);
     const std::optional<std::string> failure = window->finish(you.session(), &you.options.link);
@@ -75,6 +78,7 @@ void run(const PlayArguments& arguments) {
     const ClientReport report{you.session(), you.tally, traffic.down, traffic.up, match.now()};
     Output(arguments.common.json).finish(report.summary(), report.json());
     checksums.close();
+    record.close();
     if (failure) throw RunError(*failure);
     if (you.tally.end()) throw RunError("you were disconnected: " + you.tally.end()->text);
     if (you.mismatched_frames > 0) throw RunError("your final frames differ from the server's");

@@ -3,6 +3,7 @@
 #include "pitch/cli/options.hpp"
 #include "pitch/cli/output.hpp"
 #include "pitch/cli/real_time.hpp"
+#include "pitch/cli/record_file.hpp"
 #include "pitch/cli/reports.hpp"
 #include "pitch/cli/text.hpp"
 #include "pitch/commands/commands.hpp"
@@ -119,6 +120,7 @@ void run(const ServerArguments& arguments) {
         if (const auto failure = replace_file(arguments.metrics_file, "")) throw UsageError(failure->message);
     }
     ChecksumFile file(arguments.common.checksums);
+    RecordFile record(arguments.common);
     const auto host = make_host(arguments, settings, socket);
 
     const Output output(arguments.common.json);
@@ -130,6 +132,7 @@ void run(const ServerArguments& arguments) {
 
     ServerChecksums checksums([&](tw::Frame frame, std::uint64_t checksum) { file.write(frame, checksum); });
     if (file.wanted()) checksums.follow(server.timeline());
+    record.follow(server.timeline());
 
     catch_stop_signals();
     output.announce(text("Listening on ", to_string(socket.local_address()), " (", describe(settings), ")."));
@@ -137,6 +140,7 @@ void run(const ServerArguments& arguments) {
     output.finish(server_summary(server, *host),
                   server_json(server, *host).add({{"port", socket.local_address().port()}}));
     file.close();
+    record.close();
 }
 
 } // namespace

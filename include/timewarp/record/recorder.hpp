@@ -34,6 +34,7 @@ struct RecorderOptions {
 class Recorder {
 public:
     /// Takes the next bytes, which are valid only during the call. Returns false if they could not be kept.
+    /// It must not throw.
     using Sink = std::function<bool(ByteView)>;
 
     /// Records to a new file, in place of any that has the name.

@@ -40,7 +40,7 @@ enum class LikelyCause : std::uint8_t {
     float_rounding,  ///< Floating-point numbers differ in their last bits.
     randomness,      ///< Every run gives another value, in no order.
     clock,           ///< Every run gives a value further on, by uneven steps.
-    unsaved_local,   ///< The game has a local without save hooks.
+    unsaved_local,   ///< A local without save hooks carries something from frame to frame.
 };
 
 /// The cause and its cure in one sentence. Empty for `unknown`.
