@@ -14,35 +14,37 @@ using detail::LinkDirection;
 
 constexpr std::size_t no_parcel = SIZE_MAX;
 
-/// A datagram that is under way or unread.
-struct Parcel {
-    Address from;
-    std::size_t size = 0;
-    std::size_t next = no_parcel; // In its inbox, or among the spare ones.
-    std::array<std::byte, max_datagram_bytes> bytes{};
-};
-
-/// An endpoint's unread parcels, oldest first.
-struct Inbox {
-    std::size_t first = no_parcel;
-    std::size_t last = no_parcel;
-    std::size_t count = 0;
-};
-
-/// A parcel's coming out of a link: into `then`, or else into the inbox.
-struct Hop {
-    Time due{};
-    std::uint64_t order = 0;
-    std::size_t parcel = 0;
-    LinkDirection* then = nullptr;
-    Inbox* inbox = nullptr;
-
-    bool operator>(const Hop& other) const { return std::tie(due, order) > std::tie(other.due, other.order); }
-};
-
 } // namespace
 
 class SimulatedNetwork::Impl {
+    /// A datagram that is under way or unread.
+    struct Parcel {
+        Address from;
+        std::size_t size = 0;
+        std::size_t next = no_parcel; // In its inbox, or among the spare ones.
+        std::array<std::byte, max_datagram_bytes> bytes{};
+    };
+
+    /// An endpoint's unread parcels, oldest first.
+    struct Inbox {
+        std::size_t first = no_parcel;
+        std::size_t last = no_parcel;
+        std::size_t count = 0;
+    };
+
+    /// A parcel's coming out of a link: into `then`, or else into the inbox.
+    struct Hop {
+        Time due{};
+        std::uint64_t order = 0;
+        std::size_t parcel = 0;
+        LinkDirection* then = nullptr;
+        Inbox* inbox = nullptr;
+
+        bool operator>(const Hop& other) const {
+            return std::tie(due, order) > std::tie(other.due, other.order);
+        }
+    };
+
 public:
     class Endpoint final : public Transport {
     public:

@@ -16,12 +16,7 @@
 // handshakes can neither bring back an old key nor displace a live one.
 
 namespace timewarp {
-namespace {
-
-using namespace detail;
-
-/// The first byte of all that is not a sealed packet.
-enum class Step : std::uint8_t { hello = 1, welcome, confirm, ready, no_key };
+namespace detail {
 
 /// What the steps of one handshake agree on.
 struct Offer {
@@ -32,6 +27,15 @@ struct Offer {
 
     friend bool operator==(const Offer&, const Offer&) = default;
 };
+
+} // namespace detail
+
+namespace {
+
+using namespace detail;
+
+/// The first byte of all that is not a sealed packet.
+enum class Step : std::uint8_t { hello = 1, welcome, confirm, ready, no_key };
 
 using Message = std::array<std::byte, 1 + 2 * (8 + tag_bytes) + tag_bytes>;
 
@@ -61,21 +65,21 @@ std::optional<Offer> read_message(ByteView message, const Key& key) {
     return offer;
 }
 
-struct Peer {
-    std::uint64_t last_used = 0;
-
-    std::optional<Offer> hello;       ///< Ours, until it is answered.
-    std::optional<Offer> unconfirmed; ///< The welcome, until the peer is ready.
-    std::optional<PacketSealer> sealer;
-    Bytes waiting;
-
-    std::uint64_t serial = 0; ///< That of the opener's key. No lower one is taken.
-    std::optional<PacketOpener> opener;
-};
-
 } // namespace
 
 class SealedTransport::Impl {
+    struct Peer {
+        std::uint64_t last_used = 0;
+
+        std::optional<Offer> hello;       ///< Ours, until it is answered.
+        std::optional<Offer> unconfirmed; ///< The welcome, until the peer is ready.
+        std::optional<PacketSealer> sealer;
+        Bytes waiting;
+
+        std::uint64_t serial = 0; ///< That of the opener's key. No lower one is taken.
+        std::optional<PacketOpener> opener;
+    };
+
 public:
     Impl(Transport& transport, const Key& key) : inner(transport), key_(key) {}
 

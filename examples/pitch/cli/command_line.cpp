@@ -108,9 +108,9 @@ CommandLine::CommandLine(const std::string& program, const std::string& summary)
 
 CommandLine::~CommandLine() = default;
 
-Flags CommandLine::add(const std::string& name, const std::string& summary, std::function<void()> run) {
+Flags CommandLine::add(const std::string& name, const std::string& summary, std::function<void()> action) {
     CLI::App* const command = name.empty() ? app_.get() : app_->add_subcommand(name, summary);
-    commands_.emplace_back(command, std::move(run));
+    commands_.emplace_back(command, std::move(action));
     return Flags(*command);
 }
 

@@ -54,26 +54,26 @@ public:
     CommandLine(const std::string& program, const std::string& summary);
     ~CommandLine();
 
-    /// `declare` ties flags to a default Arguments. If the command is chosen, `run` then gets them.
+    /// `declare` ties flags to a default Arguments. If the command is chosen, `action` then gets them.
     template <class Arguments>
     void add(const std::string& name, const std::string& summary, void (*declare)(Flags&, Arguments&),
-             void (*run)(const Arguments&)) {
+             void (*action)(const Arguments&)) {
         const auto arguments = std::make_shared<Arguments>();
-        Flags flags = add(name, summary, [arguments, run] { run(*arguments); });
+        Flags flags = add(name, summary, [arguments, action] { action(*arguments); });
         declare(flags, *arguments);
     }
 
     /// The same for a program that is one command, and so needs no name for it.
     template <class Arguments>
-    void add_only(void (*declare)(Flags&, Arguments&), void (*run)(const Arguments&)) {
-        add("", "", declare, run);
+    void add_only(void (*declare)(Flags&, Arguments&), void (*action)(const Arguments&)) {
+        add("", "", declare, action);
     }
 
     /// Runs the chosen command, prints any error as one line, and returns the exit status.
     [[nodiscard]] int run(int count, const char* const* words);
 
 private:
-    Flags add(const std::string& name, const std::string& summary, std::function<void()> run);
+    Flags add(const std::string& name, const std::string& summary, std::function<void()> action);
     void dispatch(int count, const char* const* words);
 
     std::unique_ptr<CLI::App> app_;

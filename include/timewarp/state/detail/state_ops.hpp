@@ -19,7 +19,7 @@ inline constexpr std::size_t max_dependencies = 16;
 enum class Outcome : std::uint8_t { changed, same, still_absent };
 
 /// Names the record of a removed machine, which the world keeps until a pass has seen it.
-template <class S> struct Departed;
+template <class S> struct Departed {};
 
 /// Where the machines of one state are found.
 struct StateKeys {
