@@ -1,15 +1,24 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds the demo, and plays a match between real processes on loopback.
+# Installs what is missing, builds the demo, and opens it in a window. With no display, or with --headless, it
+# plays a match between real processes on loopback instead.
 #
-#   ./play.sh [SECONDS]
+#   ./play.sh [--headless] [SECONDS]
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
+
+window=false
+if [[ ${1:-} == --headless ]]; then
+    shift
+elif [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} || $OSTYPE == darwin* ]]; then
+    window=true
+fi
 
 readonly seconds=${1:-20}
 readonly clients=4
 readonly pitch=build/release/bin/pitch
-readonly packages=(g++ cmake ninja-build libboost-dev libcereal-dev libxxhash-dev libsodium-dev
+packages=(g++ cmake ninja-build libboost-dev libcereal-dev libxxhash-dev libsodium-dev
     libcli11-dev nlohmann-json3-dev doctest-dev)
+if $window; then packages+=(pkgconf libsdl2-dev libimgui-dev libstb-dev); fi
 
 die() {
     echo "play.sh: $1" >&2
@@ -19,7 +28,7 @@ die() {
 build() {
     scripts/install-packages.sh "${packages[@]}"
     echo "Building the demo. The first time takes a few minutes."
-    [[ -f build/release/build.ninja ]] || cmake --preset release >/dev/null
+    cmake --preset release >/dev/null
     cmake --build --preset release --target pitch
 }
 
@@ -39,6 +48,14 @@ compare_checksums() {
     differing=$(cat "$work"/client*.sums | grep -cvxFf "$work/server.sums" || true)
     echo "Checksums: $differing of $((compared)) final frames differ from the server's."
     ((compared > 0 && differing == 0)) || die "the clients do not agree with the server"
+}
+
+# Returns only if the window cannot be opened, as when DISPLAY names a screen that has gone.
+play_in_window() {
+    local errors status=0
+    { errors=$("$pitch" play ${1:+--seconds "$1"} 2>&1 >&3) || status=$?; } 3>&1
+    [[ -z $errors ]] || echo "$errors" >&2
+    [[ $errors == *"no display"* || $errors == *"no window"* ]] || exit "$status"
 }
 
 play_headless() {
@@ -65,6 +82,7 @@ play_headless() {
     compare_checksums
 }
 
-[[ $# -le 1 && $seconds =~ ^[1-9][0-9]*$ ]] || die "usage: ./play.sh [SECONDS]" 2
+[[ $# -le 1 && $seconds =~ ^[1-9][0-9]*$ ]] || die "usage: ./play.sh [--headless] [SECONDS]" 2
 build
+if $window; then play_in_window "$@"; fi
 play_headless

@@ -17,6 +17,8 @@ timewarp_warnings(pitch-rules)
 
 # Sessions with their players, and whole matches in virtual time.
 add_library(pitch-run STATIC
+  measure/chart.cpp
+  measure/smoothing_meter.cpp
   run/client_tally.cpp
   run/sessions.cpp
   run/settings.cpp
@@ -47,15 +49,20 @@ timewarp_warnings(pitch-cli)
 set_source_files_properties(cli/command_line.cpp cli/json.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
 
+add_subdirectory(window)
+
 add_executable(pitch
   main.cpp
   commands/client.cpp
   commands/keys.cpp
   commands/match.cpp
   commands/recordings.cpp
+  commands/play.cpp
+  commands/predictors.cpp
   commands/server.cpp
   commands/synctest.cpp
   faults/faults.cpp
 )
 target_link_libraries(pitch PRIVATE pitch-cli)
+target_link_libraries(pitch PRIVATE pitch-window)
 timewarp_warnings(pitch)

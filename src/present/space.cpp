@@ -83,15 +83,20 @@ Numbers decayed(const Numbers& offset, Duration elapsed, const SmoothingOptions&
     const double size = length(offset);
     if (size < negligible || size > options.snap_beyond || options.half_life == Duration::zero()) return {};
 
-    const double slow = seconds(options.half_life);
-    const double quick = std::min(slow, seconds(options.large_half_life));
-    const double halvings_while_large =
-        size > options.large_error ? std::log2(size / options.large_error) : 0;
-    const double time = seconds(elapsed);
-    const double time_while_large = quick == 0 ? 0 : halvings_while_large * quick;
-    const double halvings =
-        time < time_while_large ? time / quick : halvings_while_large + (time - time_while_large) / slow;
-    return scaled(offset, std::exp2(-halvings));
+    double left = size;
+    double time = seconds(elapsed);
+    // Halves what is left until the time is up, it is down to `least`, or min_speed would be quicker.
+    const auto halve = [&](double half_life, double least) {
+        const double floor = std::max({least, negligible, options.min_speed * half_life / std::numbers::ln2});
+        if (left <= floor) return;
+        const double needed = half_life * std::log2(left / floor);
+        left = time < needed ? left * std::exp2(-time / half_life) : floor;
+        time = std::max(0.0, time - needed);
+    };
+    halve(seconds(std::min(options.half_life, options.large_half_life)), options.large_error);
+    halve(seconds(options.half_life), 0);
+    left -= options.min_speed * time;
+    return left > negligible ? scaled(offset, left / size) : Numbers{};
 }
 
 } // namespace timewarp::detail

@@ -47,8 +47,8 @@ void Track::set_options(const SmoothingOptions& options) {
     if (options.half_life < Duration::zero() || options.large_half_life < Duration::zero()) {
         fail("A half-life in SmoothingOptions is negative. To turn smoothing off, set half_life to zero.");
     }
-    if (!(options.large_error >= 0) || !(options.snap_beyond >= 0)) {
-        fail("SmoothingOptions::large_error and snap_beyond are distances, and must be zero or more.");
+    if (!(options.large_error >= 0) || !(options.min_speed >= 0) || !(options.snap_beyond >= 0)) {
+        fail("SmoothingOptions::large_error, min_speed and snap_beyond must be zero or more.");
     }
     options_ = options;
 }

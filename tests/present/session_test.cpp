@@ -132,7 +132,7 @@ TEST_CASE("the server judges an aim by where the client drew its target") {
 
     const double seen = places.at(rival).value();
     // [view]
-    client.set_view(presenter.confirmed_time());
+    client.set_view_time(presenter.confirmed_time());
     // [/view]
     REQUIRE_OK(client.set_input(0, Pad{.aim = true}));
     match.play_to(260, presenter, [&] {

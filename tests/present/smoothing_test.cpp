@@ -119,6 +119,24 @@ TEST_CASE("an offset halves by its half-life at any display rate and sooner whil
     }
 }
 
+TEST_CASE("with a least speed an offset ends on time at any display rate") {
+    for (const int draws : {1, 7}) {
+        // Halving is slower than the least speed from an offset of 1 down.
+        Scene s({}, {},
+                {.half_life = 100ms,
+                 .large_error = 2,
+                 .large_half_life = 25ms,
+                 .min_speed = 10 * std::numbers::ln2});
+        s.play_to(5);
+        correct(s, {.x = 8});
+        s.timeline.reconcile();
+        for (int i = 0; i < draws; ++i) s.draw(tw::Duration(250ms) / draws);
+        CHECK(s.x.error(hero) == Approx(1 - std::numbers::ln2));
+        s.draw(45ms);
+        CHECK(s.x.at(hero) == 8);
+    }
+}
+
 TEST_CASE("smoothing can be turned off or limited") {
     Scene s({}, {}, {.snap_beyond = 5});
     s.play_to(5);

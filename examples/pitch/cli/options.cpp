@@ -98,6 +98,11 @@ void add_controller_flags(Flags& flags, ControllerArguments& arguments) {
     flags.text("--pad FILE", arguments.pad_file, "Play a recorded gamepad").excludes(bot);
 }
 
+void add_window_flags(Flags& flags, WindowOptions& options) {
+    flags.text("--screenshot FILE", options.screenshot, "Save the last frame as a PNG, even with no display");
+    flags.toggle("--ghosts", options.ghosts, "Show the server's positions from the start");
+}
+
 std::vector<Controller> deal_controllers(const std::string& folder, int count, std::uint64_t seed) {
     std::vector<Controller> controllers;
     tw::Random seeds(~seed); // Not those of the server's own bots.

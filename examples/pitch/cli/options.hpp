@@ -3,6 +3,7 @@
 #include "pitch/cli/command_line.hpp"
 #include "pitch/control/controller.hpp"
 #include "pitch/run/settings.hpp"
+#include "pitch/window/game_window.hpp"
 
 #include <timewarp/net/simulated_network.hpp>
 
@@ -61,6 +62,9 @@ struct ControllerArguments {
 
 /// --bot and --pad.
 void add_controller_flags(Flags& flags, ControllerArguments& arguments);
+
+/// --screenshot and --ghosts.
+void add_window_flags(Flags& flags, WindowOptions& options);
 
 /// Controllers for `count` players: bots if `folder` is empty, and otherwise its files 1.csv, 2.csv and so
 /// on, which are dealt again if there are too few.

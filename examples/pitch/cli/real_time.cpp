@@ -19,6 +19,10 @@ void catch_stop_signals() {
     std::signal(SIGTERM, note_signal);
 }
 
+void request_stop() noexcept {
+    signalled = 1;
+}
+
 bool stop_requested() noexcept {
     return signalled != 0;
 }

@@ -8,6 +8,8 @@ namespace tw = timewarp;
 
 /// From now on, SIGINT and SIGTERM only make stop_requested() true, so that a command can end cleanly.
 void catch_stop_signals();
+/// Does what those signals do.
+void request_stop() noexcept;
 [[nodiscard]] bool stop_requested() noexcept;
 
 /// The time since it was made.

@@ -22,6 +22,7 @@ using namespace std::chrono_literals;
 struct ClientArguments {
     CommonArguments common;
     ControllerArguments player;
+    WindowOptions window;
     std::string server;
     std::string token_file;
     int id = 0;
@@ -32,6 +33,7 @@ struct ClientArguments {
 void declare(Flags& flags, ClientArguments& arguments) {
     flags.text("--connect HOST:PORT", arguments.server, "The server, or a relay that leads to it");
     add_controller_flags(flags, arguments.player);
+    add_window_flags(flags, arguments.window);
     const Flag token = flags.text("--token FILE", arguments.token_file, "For a server that has a key");
     flags.number("--id N", arguments.id, 1, INT32_MAX, "Who we are; the same id gets its slot back")
         .excludes(token);
@@ -118,12 +120,20 @@ std::optional<std::string> failure_of(const tw::Client& client, const ClientTall
                 " before --seconds ran out");
 }
 
+/// Null for a bot or a pad file, unless a picture is wanted.
+std::unique_ptr<GameWindow> window_for(const ClientArguments& arguments, bool controlled) {
+    if (controlled && arguments.window.screenshot.empty()) return nullptr;
+    tw::Result<std::unique_ptr<GameWindow>> window = open_window(arguments.window);
+    if (!window) throw UsageError(text("client needs a window, --bot or --pad FILE: ", window.error()));
+    return *std::move(window);
+}
+
 void run(const ClientArguments& arguments) {
     const Settings settings = arguments.common.settings();
     const tw::ClientId id = arguments.id > 0 ? arguments.id : std::random_device()() % INT32_MAX + 1;
     Controller controller = arguments.player.controller(settings.seed + id);
     Connection connection(arguments, settings, id);
-    if (!controller) throw UsageError("client needs --bot or --pad FILE");
+    const bool controlled = static_cast<bool>(controller);
     ChecksumFile checksums(arguments.common.checksums);
     RecordFile record(arguments.common);
 
@@ -134,6 +144,7 @@ void run(const ClientArguments& arguments) {
     tw::Client& client = match.session();
 
     catch_stop_signals();
+    const std::unique_ptr<GameWindow> window = window_for(arguments, controlled);
     const Output output(arguments.common.json);
     output.say(text("Connecting to ", to_string(connection.server()), '.'));
     const Stopwatch clock;
@@ -141,6 +152,8 @@ void run(const ClientArguments& arguments) {
     Every progress_time(2s);
     for (tw::Time now{}; now < arguments.common.duration() && !tally.end() && !stop_requested();
          now = clock.now()) {
+        if (window && !window->poll()) request_stop();
+        if (!controlled) window->give_input(client);
         client.update(now);
         tally.note(client, now, client.stats().lead_frames);
         record.note(client);
@@ -150,9 +163,14 @@ void run(const ClientArguments& arguments) {
         }
         say_events(client, output);
         if (progress_time.due(now)) output.say(progress(client, now));
-        connection.socket().wait(time_until(client.next_tick(), clock));
+        if (window) {
+            window->update(client, now);
+            window->draw(client, nullptr);
+        }
+        if (!window || !window->seen()) connection.socket().wait(time_until(client.next_tick(), clock));
     }
-    const std::optional<std::string> failure = failure_of(client, tally, connection.server());
+    std::optional<std::string> failure = window ? window->finish(client, nullptr) : std::nullopt;
+    if (!failure) failure = failure_of(client, tally, connection.server());
     client.close();
 
     const tw::TransportStats& traffic = connection.socket().stats();

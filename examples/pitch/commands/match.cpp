@@ -6,6 +6,7 @@
 #include "pitch/cli/reports.hpp"
 #include "pitch/cli/text.hpp"
 #include "pitch/commands/commands.hpp"
+#include "pitch/measure/smoothing_meter.hpp"
 #include "pitch/run/virtual_match.hpp"
 
 namespace pitch {
@@ -111,6 +112,15 @@ Json json_of(const VirtualMatch& match) {
             {"mismatched_frames", sum_over_clients(match, &VirtualClient::mismatched_frames)}};
 }
 
+Json json_of(const SmoothingReport& smoothing) {
+    const auto figures = [](const DrawingQuality& quality) {
+        return Json{{"jump_p99", quality.jump_p99()}, {"mean_error", quality.mean_error()}};
+    };
+    return {{"smoothing", Json{{"on", figures(smoothing.on)},
+                               {"off", figures(smoothing.off)},
+                               {"samples", smoothing.on.samples()}}}};
+}
+
 void judge(const VirtualMatch& match) {
     for (const VirtualClient& client : match.clients()) {
         const std::string who = text("client ", client.id);
@@ -134,6 +144,7 @@ void run(const MatchArguments& arguments) {
     RecordFile record(arguments.common);
     ChecksumFile checksums(arguments.common.checksums);
 
+    SmoothingReport smoothing;
     VirtualMatch match(
         {.settings = settings,
          .bots = arguments.bots,
@@ -142,7 +153,11 @@ void run(const MatchArguments& arguments) {
         options.input_delay = tw::InputDelay::fixed(arguments.input_delay);
     };
     for (Controller& controller : controllers) {
-        match.add_client({.controller = std::move(controller), .link = link, .configure = delay});
+        match.add_client(
+            {.controller = std::move(controller),
+             .link = link,
+             .configure = delay,
+             .after_update = arguments.common.json ? measure_smoothing(match.server(), smoothing) : nullptr});
     }
 
     record.follow(match.clients().front());
@@ -156,7 +171,7 @@ void run(const MatchArguments& arguments) {
         match.run_until(std::min<tw::Time>(match.now() + 100ms, end));
         if (progress_time.due(match.now())) output.say(progress(match));
     }
-    output.finish(summary_of(match), json_of(match));
+    output.finish(summary_of(match), json_of(match).add(json_of(smoothing)));
     checksums.close();
     record.close();
     judge(match);

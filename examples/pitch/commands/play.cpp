@@ -29,9 +29,7 @@ struct PlayArguments {
 void declare(Flags& flags, PlayArguments& arguments) {
     flags.number("--players N", arguments.common.chosen.rules.players, 1, max_players, "You and the bots");
     add_controller_flags(flags, arguments.player);
-    flags.text("--screenshot FILE", arguments.window.screenshot,
-               "Save the last frame as a PNG; needs no display");
-    flags.toggle("--ghosts", arguments.window.ghosts, "Show the server's positions from the start");
+    add_window_flags(flags, arguments.window);
     add_link_flags(flags, arguments.link);
     add_match_flags(flags, arguments.common);
     add_run_flags(flags, arguments.common);

@@ -1,5 +1,6 @@
 #include "pitch/measure/smoothing_meter.hpp"
 
+#include "pitch/measure/position_smoothing.hpp"
 #include "pitch/rules/components.hpp"
 
 #include <timewarp/present/presenter.hpp>
@@ -53,8 +54,8 @@ private:
 };
 
 SmoothingMeter::SmoothingMeter(SmoothingReport& report)
-    : report_(&report), on_(presenter_.smooth(&Body::position)),
-      off_(presenter_.smooth(&Body::position, {.half_life = {}})) {}
+    : report_(&report), on_(presenter_.smooth(&Body::position, position_smoothing)),
+      off_(presenter_.smooth(&Body::position, no_smoothing)) {}
 
 void SmoothingMeter::update(const tw::Client& client, const tw::Timeline& server, tw::Time now) {
     judge(server);

@@ -22,8 +22,9 @@ if(TIMEWARP_PITCH_WINDOW AND PITCH_WINDOW_FOUND)
     sparks.cpp
     stadium.cpp
   )
-  target_link_libraries(pitch-window PRIVATE PkgConfig::PITCH_WINDOW)
-  set_target_properties(pitch-window PROPERTIES PITCH_HAS_WINDOW ON)
+  add_library(pitch-window-libraries INTERFACE)
+  target_link_libraries(pitch-window-libraries INTERFACE PkgConfig::PITCH_WINDOW)
+  target_link_libraries(pitch-window PRIVATE pitch-window-libraries)
 else()
   message(STATUS "pitch is built without a window, which needs libsdl2-dev, libimgui-dev and pkg-config")
   add_library(pitch-window STATIC no_window.cpp)

@@ -4,12 +4,15 @@
 #include "pitch/window/display.hpp"
 
 #include <functional>
+#include <numbers>
 #include <span>
 #include <string_view>
 
 namespace pitch {
 
 using Colour = ImU32;
+
+inline constexpr float pi = std::numbers::pi_v<float>;
 
 namespace colours {
 inline constexpr Colour white = IM_COL32(245, 248, 250, 255);

@@ -3,6 +3,7 @@
 #include <backends/imgui_impl_sdl.h>
 #include <stb_image_write.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cmath>
@@ -18,6 +19,9 @@ namespace {
 
 constexpr int first_width = 1280;
 constexpr int first_height = 720;
+/// SDL's software renderer puts each corner on a whole pixel, so with no screen it draws larger and is
+/// shrunk.
+constexpr int oversampling = 3;
 
 constexpr std::array text_fonts{"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
                                 "/usr/share/fonts/truetype/liberation/LiberationSans-Regular.ttf",
@@ -30,23 +34,51 @@ constexpr std::array bold_fonts{"/usr/share/fonts/truetype/dejavu/DejaVuSans-Bol
 /// The first of the files that exists, or else ImGui's own font.
 ImFont* add_font(std::span<const char* const> files, float pixels) {
     ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
+    ImFontConfig config;
+    config.OversampleV = pixels < 32 ? 2 : 1; // Small letters stay sharp on a dense screen.
     for (const char* file : files) {
         std::error_code ignored;
-        if (std::filesystem::is_regular_file(file, ignored)) return atlas.AddFontFromFileTTF(file, pixels);
+        if (std::filesystem::is_regular_file(file, ignored))
+            return atlas.AddFontFromFileTTF(file, pixels, &config);
     }
-    ImFontConfig config;
     config.SizePixels = 13 * std::round(pixels / 13); // It is a pixel font, and blurs at other sizes.
     return atlas.AddFontDefault(&config);
 }
 
 /// With no screen, SDL falls back on a driver that shows nothing.
 bool start_video_on_screen() {
+#ifdef __unix__
+    // Probing for a screen that the environment does not name only prints complaints.
+    if (std::ranges::none_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"}, SDL_getenv))
+        return false;
+#endif
     if (SDL_InitSubSystem(SDL_INIT_VIDEO) != 0) return false;
     const std::string_view driver = SDL_GetCurrentVideoDriver();
     if (driver != "dummy" && driver != "offscreen") return true;
     SDL_QuitSubSystem(SDL_INIT_VIDEO);
     return false;
 }
+
+/// Rows of red, green and blue bytes.
+struct Picture {
+    int width = 0;
+    int height = 0;
+    std::vector<unsigned char> bytes{};
+
+    [[nodiscard]] Picture shrunk(int factor) const {
+        Picture result{width / factor, height / factor};
+        for (int y = 0; y < result.height; ++y) {
+            for (int byte = 0; byte < 3 * result.width; ++byte) {
+                const int corner = 3 * factor * (y * width + byte / 3) + byte % 3;
+                int sum = 0;
+                for (int i = 0; i < factor * factor; ++i)
+                    sum += bytes[corner + 3 * (i / factor * width + i % factor)];
+                result.bytes.push_back(static_cast<unsigned char>(sum / (factor * factor)));
+            }
+        }
+        return result;
+    }
+};
 
 tw::Failure sdl_failure(const std::string& what) {
     return {what + ": " + SDL_GetError()};
@@ -59,8 +91,7 @@ tw::Result<std::unique_ptr<Display>> Display::open(const std::string& title, boo
     display->seen_ = start_video_on_screen();
     if (!display->seen_) {
         if (!may_be_unseen) {
-            return tw::Failure{
-                "there is no display to open a window on. Try `pitch match`, or --screenshot FILE."};
+            return tw::Failure{"there is no display. Without one, --screenshot FILE still draws a picture."};
         }
         SDL_SetHintWithPriority("SDL_VIDEODRIVER", "dummy", SDL_HINT_OVERRIDE);
         if (SDL_InitSubSystem(SDL_INIT_VIDEO) != 0) return sdl_failure("cannot start SDL");
@@ -71,8 +102,13 @@ tw::Result<std::unique_ptr<Display>> Display::open(const std::string& title, boo
                          first_height, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     if (display->window_ == nullptr) return sdl_failure("cannot open a window");
     SDL_SetWindowMinimumSize(display->window_, first_width * 5 / 8, first_height * 5 / 8);
-    display->renderer_ =
-        SDL_CreateRenderer(display->window_, -1, display->seen_ ? SDL_RENDERER_PRESENTVSYNC : 0);
+    if (display->seen_) {
+        display->renderer_ = SDL_CreateRenderer(display->window_, -1, SDL_RENDERER_PRESENTVSYNC);
+    } else {
+        display->memory_ = SDL_CreateRGBSurfaceWithFormat(
+            0, oversampling * first_width, oversampling * first_height, 32, SDL_PIXELFORMAT_RGB888);
+        display->renderer_ = SDL_CreateSoftwareRenderer(display->memory_);
+    }
     if (display->renderer_ == nullptr) return sdl_failure("cannot draw in the window");
 
     display->context_ = ImGui::CreateContext();
@@ -90,12 +126,13 @@ Display::~Display() {
         ImGui::DestroyContext(context_);
     }
     if (renderer_ != nullptr) SDL_DestroyRenderer(renderer_);
+    SDL_FreeSurface(memory_);
     if (window_ != nullptr) SDL_DestroyWindow(window_);
     SDL_Quit();
 }
 
 void Display::load_fonts() {
-    fonts_ = {add_font(text_fonts, 14), add_font(bold_fonts, 24), add_font(bold_fonts, 72)};
+    fonts_ = {add_font(text_fonts, 15), add_font(bold_fonts, 24), add_font(bold_fonts, 72)};
     unsigned char* pixels = nullptr;
     int width = 0;
     int height = 0;
@@ -156,13 +193,14 @@ void Display::show() {
 }
 
 std::optional<std::string> Display::save_png(const std::string& path) {
-    int width = 0;
-    int height = 0;
+    Picture picture;
+    auto& [width, height, pixels] = picture;
     SDL_GetRendererOutputSize(renderer_, &width, &height);
-    std::vector<unsigned char> pixels(std::size_t{3} * width * height);
+    pixels.resize(std::size_t{3} * width * height);
     if (SDL_RenderReadPixels(renderer_, nullptr, SDL_PIXELFORMAT_RGB24, pixels.data(), 3 * width) != 0) {
         return sdl_failure("cannot read the picture").message;
     }
+    if (!seen_) picture = picture.shrunk(oversampling);
 
     std::ofstream file(path, std::ios::binary);
     const auto write = [](void* out, void* bytes, int count) {

@@ -53,6 +53,7 @@ private:
     void render(const ImDrawList& list);
 
     SDL_Window* window_ = nullptr;
+    SDL_Surface* memory_ = nullptr; ///< What is drawn on when there is no screen.
     SDL_Renderer* renderer_ = nullptr;
     SDL_Texture* glyphs_ = nullptr;
     ImGuiContext* context_ = nullptr;

@@ -108,7 +108,7 @@ private:
         display_->begin_frame();
         const ImVec2 screen = ImGui::GetIO().DisplaySize;
         draw_match(Canvas(display_->fonts(), {screen.x - (overlay_ ? overlay_width : 0), screen.y}), client);
-        const bool changed = overlay_ && draw_overlay(client.stats(), graphs_, view_, link);
+        const bool changed = overlay_ && draw_overlay(client, graphs_, view_, link);
         display_->end_frame();
         return changed;
     }

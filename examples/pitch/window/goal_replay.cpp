@@ -10,9 +10,9 @@ namespace {
 
 constexpr double seconds_before = 1.3;
 constexpr double seconds_after = 0.3;
-constexpr double speed = 0.4;
-constexpr Vec2 half_size{9, 5.2F};
-constexpr float zoom = 0.8F;
+constexpr double replay_speed = 0.4;
+constexpr Vec2 inset_half_size{9, 5.2F};
+constexpr float inset_zoom = 0.8F;
 
 tw::Frame frames_in(double seconds, const tw::Timeline& timeline) {
     return std::llround(seconds * timeline.clock().tick_rate);
@@ -54,27 +54,28 @@ void GoalReplay::start(const tw::Timeline& live) {
     if (!playback || playback->seek(goal_->frame - frames_in(seconds_before, live)) != tw::Status::ok) return;
 
     playback_ = *std::move(playback);
-    playback_->set_speed(speed);
+    playback_->set_speed(replay_speed);
     scene_.emplace();
 }
 
 void GoalReplay::draw(const Canvas& canvas) const {
     if (!playback_) return;
     // It stands in the scorers' own half, which the play has left, and follows the ball.
-    const Vec2 centre{-forward(goal_->team) * (field::half_length - half_size.x - 2),
-                      field::half_width - half_size.y + 2};
+    const Vec2 centre{-forward(goal_->team) * (field::half_length - inset_half_size.x - 2),
+                      field::half_width - inset_half_size.y + 2};
     const Vec2 ball = scene_->position(ball_id(0)).value_or(Vec2{});
-    const Vec2 reach = Vec2{field::half_length + 3, field::half_width + 1} - half_size * (1 / zoom);
+    const Vec2 reach =
+        Vec2{field::half_length + 3, field::half_width + 1} - inset_half_size * (1 / inset_zoom);
     const Vec2 focus{std::clamp(ball.x, -reach.x, reach.x), std::clamp(ball.y, -reach.y, reach.y)};
 
     const Vec2 border{0.2F, 0.2F};
-    canvas.box(centre - half_size - border, centre + half_size + border, colours::white, 0.3F);
-    canvas.box(centre - half_size, centre + half_size, colours::black);
-    canvas.inset(centre, half_size, focus, zoom, [&](const Canvas& inner) {
+    canvas.box(centre - inset_half_size - border, centre + inset_half_size + border, colours::white, 0.3F);
+    canvas.box(centre - inset_half_size, centre + inset_half_size, colours::black);
+    canvas.inset(centre, inset_half_size, focus, inset_zoom, [&](const Canvas& inner) {
         draw_stadium(inner, 0, 0);
         scene_->draw(inner, playback_->timeline());
     });
-    const Vec2 corner = centre - half_size;
+    const Vec2 corner = centre - inset_half_size;
     canvas.box(corner, corner + Vec2{5, 1.5F}, colours::white);
     canvas.text(corner + Vec2{2.4F, 0.7F}, 1.1F, colours::black, "REPLAY");
 }

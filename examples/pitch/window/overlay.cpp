@@ -1,5 +1,9 @@
 #include "pitch/window/overlay.hpp"
 
+#include "pitch/rules/components.hpp"
+
+#include <timewarp/state/machine.hpp>
+
 #include <algorithm>
 #include <numeric>
 
@@ -8,7 +12,7 @@ namespace {
 
 using Milliseconds = std::chrono::duration<float, std::milli>;
 
-constexpr float plot_height = 34;
+constexpr float plot_height = 46;
 
 ImVec4 imgui_colour(Colour colour) {
     return ImGui::ColorConvertU32ToFloat4(colour);
@@ -86,6 +90,18 @@ void plots(const NetGraphs& graphs) {
     plot("##bandwidth", graphs.kilobytes_down(), 12, faded(colours::cyan, 0.7F));
 }
 
+void states(const tw::Client& client) {
+    if (!client.has_timeline()) return;
+    const auto list = [&](tw::Entity machine) {
+        for (const tw::StateDescription& state : tw::describe_states(client.timeline().world(), machine)) {
+            if (!state.current.empty())
+                ImGui::TextDisabled("%s: %s", state.state.c_str(), state.current.c_str());
+        }
+    };
+    list(tw::global_machine);
+    for (const tw::Player player : client.players()) list(footballer_id(player));
+}
+
 void causes(const NetGraphs& graphs) {
     ImGui::PushStyleColor(ImGuiCol_Text, colours::grey);
     if (graphs.causes().empty()) ImGui::TextUnformatted("None yet.");
@@ -95,7 +111,7 @@ void causes(const NetGraphs& graphs) {
 
 } // namespace
 
-bool draw_overlay(const tw::ClientStats& stats, const NetGraphs& graphs, ViewOptions& view,
+bool draw_overlay(const tw::Client& client, const NetGraphs& graphs, ViewOptions& view,
                   tw::LinkOptions* link) {
     apply_style();
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
@@ -104,9 +120,10 @@ bool draw_overlay(const tw::ClientStats& stats, const NetGraphs& graphs, ViewOpt
     ImGui::Begin("Overlay", nullptr,
                  ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav);
 
+    const tw::ClientStats stats = client.stats();
     heading("NETWORK");
     const bool changed = link != nullptr && link_sliders(*link);
-    ImGui::TextDisabled("Measured: %.0f ms, %.0f %% lost, %.1f frames ahead",
+    ImGui::TextDisabled("%.0f ms, %.0f %% lost, %.1f frames ahead",
                         Milliseconds(stats.link.round_trip).count(), 100 * stats.link.loss,
                         stats.lead_frames);
     heading("VIEW");
@@ -115,6 +132,8 @@ bool draw_overlay(const tw::ClientStats& stats, const NetGraphs& graphs, ViewOpt
     plots(graphs);
     heading("CAUSES OF THE LAST ROLLBACKS");
     causes(graphs);
+    heading("STATE MACHINES");
+    states(client);
 
     ImGui::End();
     return changed;

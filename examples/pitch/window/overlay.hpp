@@ -11,7 +11,7 @@ inline constexpr float overlay_width = 320;
 
 /// The panel at the right of the window. It has sliders for `link` unless that is null, and returns whether
 /// they changed it.
-[[nodiscard]] bool draw_overlay(const tw::ClientStats& stats, const NetGraphs& graphs, ViewOptions& view,
+[[nodiscard]] bool draw_overlay(const tw::Client& client, const NetGraphs& graphs, ViewOptions& view,
                                 tw::LinkOptions* link);
 
 } // namespace pitch

@@ -1,5 +1,6 @@
 #include "pitch/window/scene.hpp"
 
+#include "pitch/measure/position_smoothing.hpp"
 #include "pitch/rules/rules.hpp"
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 namespace pitch {
 namespace {
 
-constexpr float pi = std::numbers::pi_v<float>;
 constexpr Colour shadow = IM_COL32(0, 0, 0, 70);
 constexpr Vec2 shadow_offset{0.12F, 0.18F};
 constexpr float shield_swell_seconds = 0.15F;
@@ -72,10 +72,8 @@ void Scene::update(const tw::Timeline& timeline, tw::Time now, double fraction, 
                    const ViewOptions& options) {
     you_ = you;
     options_ = options;
-    const tw::SmoothingOptions smoothing =
-        options.smoothing ? tw::SmoothingOptions{} : tw::SmoothingOptions{.half_life = {}};
-    positions_.set_options(smoothing);
-    facings_.set_options(smoothing);
+    positions_.set_options(options.smoothing ? position_smoothing : no_smoothing);
+    facings_.set_options(options.smoothing ? tw::SmoothingOptions{} : no_smoothing);
     presenter_.update(timeline, now, fraction);
 
     const float seconds = std::chrono::duration<float>(now - now_.value_or(now)).count();
@@ -135,6 +133,10 @@ void Scene::draw(const Canvas& canvas, const tw::Timeline& timeline) const {
         if (const auto* dart = presenter_.find<Dart>(entity)) draw_dart(canvas, place, velocity, dart->team);
     });
     sparks_.draw(canvas);
+    if (const std::optional<Vec2> place = positions_.at(you_)) {
+        const auto* cooldowns = presenter_.find<Cooldowns>(you_);
+        draw_own_marks(canvas, *place, cooldowns != nullptr ? *cooldowns : Cooldowns{}, timeline.frame());
+    }
 }
 
 /// Where the server last said that each body was.
@@ -184,8 +186,6 @@ void Scene::draw_footballer(const Canvas& canvas, const tw::Timeline& timeline, 
                         colours::gold);
         }
     }
-    const auto* cooldowns = presenter_.find<Cooldowns>(entity);
-    if (entity == you_ && cooldowns != nullptr) draw_own_marks(canvas, place, *cooldowns, timeline.frame());
 }
 
 } // namespace pitch

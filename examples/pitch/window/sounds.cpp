@@ -1,14 +1,13 @@
 #include "pitch/window/sounds.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 namespace pitch {
 namespace {
 
 constexpr int sample_rate = 48'000;
 constexpr float sample_seconds = 1.0F / sample_rate;
-constexpr float turn = 2 * std::numbers::pi_v<float>;
+constexpr float turn = 2 * pi;
 constexpr std::size_t max_voices = 16;
 /// A tone takes this long to rise, and about as long to fall when it is cancelled, or it would click.
 constexpr float ramp_seconds = 0.004F;

@@ -1,7 +1,5 @@
 #include "pitch/window/sparks.hpp"
 
-#include <numbers>
-
 namespace pitch {
 namespace {
 
@@ -43,7 +41,7 @@ void Sparks::take(const Cue& cue) {
             {cue.id, cue.position, {}, burst.colour, burst.ring_radius, burst.lifetime, 0, true});
     }
     for (int i = 0; i < burst.sparks; ++i) {
-        const Vec2 way = towards(random_.between(0.0F, 2 * std::numbers::pi_v<float>));
+        const Vec2 way = towards(random_.between(0.0F, 2 * pi));
         const float vigour = random_.between(0.2F, 1.0F);
         sparks_.push_back({cue.id, cue.position, way * (burst.speed * vigour),
                            i % 4 == 0 ? colours::white : burst.colour, 0.12F + 0.1F * burst.lifetime,

@@ -12,7 +12,6 @@ namespace {
 using field::half_length;
 using field::half_width;
 
-constexpr float pi = std::numbers::pi_v<float>;
 constexpr Colour grass = IM_COL32(44, 122, 68, 255);
 constexpr Colour mown_grass = IM_COL32(50, 133, 75, 255);
 constexpr Colour chalk = IM_COL32(196, 226, 203, 255);

@@ -17,7 +17,7 @@ enum class Geometry : std::uint8_t {
 };
 
 /// How a correction is hidden. It leaves an offset between what is drawn and the prediction, which then
-/// decays. Distances are in the value's own unit. A negative time or distance is misuse.
+/// decays. Distances are in the value's own unit. A negative time, distance or speed is misuse.
 struct SmoothingOptions {
     Geometry geometry = Geometry::automatic;
     /// The time in which an offset halves. With zero, corrections show at once and values are only
@@ -26,6 +26,9 @@ struct SmoothingOptions {
     /// While an offset is larger than `large_error`, it halves in `large_half_life` if that is quicker.
     double large_error = 1;
     Duration large_half_life = std::chrono::milliseconds(35);
+    /// An offset shrinks by at least this much a second, so that it ends instead of trailing off. A little
+    /// under the speed at which the thing itself moves is hard to see.
+    double min_speed = 0;
     /// An offset larger than this is dropped at once.
     double snap_beyond = std::numeric_limits<double>::infinity();
     /// For Geometry::angle: 360 for degrees.
