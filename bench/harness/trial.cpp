@@ -151,6 +151,13 @@ void require(bool condition, const char* otherwise) {
     if (!condition) throw std::runtime_error(otherwise);
 }
 
+double heap_bytes_of(const Entry& entry) {
+    const double before = heap_in_use();
+    const std::unique_ptr<Contender> contender = entry.make();
+    contender->run();
+    return heap_in_use() - before;
+}
+
 double cpu_seconds() noexcept {
     timespec time{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);

@@ -109,6 +109,9 @@ private:
 /// Throws std::runtime_error with `otherwise` unless the condition holds.
 void require(bool condition, const char* otherwise);
 
+/// What a contender holds after one run.
+[[nodiscard]] double heap_bytes_of(const Entry& entry);
+
 /// The CPU time that this thread has used, which other processes disturb less than they do the wall clock.
 [[nodiscard]] double cpu_seconds() noexcept;
 

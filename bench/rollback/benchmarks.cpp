@@ -44,7 +44,14 @@ void compare(Trial& trial, const Case& world) {
     trial.report("times faster than EnTT + Cereal", timings.back().seconds / ours.seconds,
                  at_least(world.speed_over_entt));
 #endif
-    trial.report("memory / floor", ours.heap_bytes / floor.heap_bytes, world.memory_over_floor);
+
+    // History is all that a contender holds beyond what it does with the least window.
+    Work bare = work;
+    bare.window = 1;
+    bare.depth = 0;
+    const double our_history = ours.heap_bytes - heap_bytes_of(timewarp_entry(bare));
+    const double floor_history = floor.heap_bytes - heap_bytes_of(floor_entry(bare));
+    trial.report("history memory / floor", our_history / floor_history, world.memory_over_floor);
 }
 
 /// Costs for each entity and frame, which stay level if growth is linear. The floor's show what caches do.

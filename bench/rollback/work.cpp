@@ -15,14 +15,7 @@ Body new_body(std::uint32_t place, Frame frame) noexcept {
 
 void step(std::span<Position> positions, std::span<Velocity> velocities, std::span<Rotation> rotations,
           std::span<Health> healths) noexcept {
-    for (std::size_t i = 0; i < positions.size(); ++i) {
-        // Copies tell the compiler that the columns do not overlap.
-        Position position = positions[i];
-        Velocity velocity = velocities[i];
-        step(position, velocity);
-        positions[i] = position;
-        velocities[i] = velocity;
-    }
+    for (std::size_t i = 0; i < positions.size(); ++i) step(positions[i], velocities[i]);
     for (Rotation& rotation : rotations) step(rotation);
     for (Health& health : healths) step(health);
 }

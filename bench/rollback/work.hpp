@@ -84,9 +84,14 @@ inline void swing(float& value, float& rate) noexcept {
 }
 
 inline void step(Position& position, Velocity& velocity) noexcept {
-    swing(position.x, velocity.x);
-    swing(position.y, velocity.y);
-    swing(position.z, velocity.z);
+    // Copies tell the compiler that the two do not overlap.
+    Position p = position;
+    Velocity v = velocity;
+    swing(p.x, v.x);
+    swing(p.y, v.y);
+    swing(p.z, v.z);
+    position = p;
+    velocity = v;
 }
 
 inline void step(Rotation& rotation) noexcept {

@@ -26,8 +26,7 @@ void BitWriter::truncate(std::size_t bit_count) noexcept {
     pending_ = low_bits(pending_, pending_bits_);
 }
 
-ByteView BitWriter::finish() {
-    put(0, (8 - pending_bits_ % 8) % 8);
+ByteView BitWriter::finish_bytewise() {
     const std::size_t size = bit_count() / 8;
     if (size > room_) grow(size);
     for (std::size_t i = stored_; i < size; ++i) {
@@ -52,24 +51,17 @@ void BitWriter::grow(std::size_t needed) {
 }
 
 std::uint64_t BitReader::peek() const noexcept {
-    const std::size_t left = bits_left();
-    if (left >= 64) return BitReader(*this).get(64);
-    if (left == 0) return 0;
-    const std::size_t size = end_ / 8;
-    if (size >= 8) return load_little_endian(data_ + size - 8) >> (64 - left);
-    std::uint64_t word = 0;
-    for (std::size_t i = 0; i < size; ++i) word |= std::to_integer<std::uint64_t>(data_[i]) << (8 * i);
-    return word >> position_;
+    return BitReader(*this).get(static_cast<unsigned>(std::min<std::size_t>(bits_left(), 64)));
 }
 
-std::uint64_t BitReader::get_near_end(unsigned bits) noexcept {
-    if (bits > bits_left()) {
-        refuse();
-        return 0;
-    }
-    const std::uint64_t value = low_bits(peek(), bits);
-    position_ += bits;
-    return value;
+std::uint64_t BitReader::get_near_end(const std::byte* data, std::size_t end, std::size_t at,
+                                      unsigned bits) noexcept {
+    if (bits == 0 || at + bits > end) return 0;
+    const std::size_t size = end / 8;
+    if (size >= 8) return low_bits(load_little_endian(data + size - 8) >> (64 - (end - at)), bits);
+    std::uint64_t word = 0;
+    for (std::size_t i = 0; i < size; ++i) word |= std::to_integer<std::uint64_t>(data[i]) << (8 * i);
+    return low_bits(word >> at, bits);
 }
 
 std::uint64_t BitReader::get_varint(std::uint64_t most) noexcept {
@@ -78,7 +70,7 @@ std::uint64_t BitReader::get_varint(std::uint64_t most) noexcept {
     if (get_bool()) refuse();
     const std::uint64_t value = width == 0 ? 0 : (std::uint64_t{1} << (width - 1)) | get(width - 1);
     if (value > most) refuse();
-    return ok_ ? value : 0;
+    return ok() ? value : 0;
 }
 
 void BitReader::get_bytes(std::span<std::byte> out) noexcept {

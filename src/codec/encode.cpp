@@ -7,13 +7,10 @@
 
 namespace timewarp::detail {
 
-Encoded finish_encoding(BitWriter& out) {
-    if (!out.ok()) {
-        fail("a value is too large to encode. Keep its containers within ",
-             number_text(max_container_bytes >> 20), " MiB in all, and its nesting within ",
-             number_text(max_nesting), " levels.");
-    }
-    return Encoded(out.finish());
+void fail_too_large_to_encode() {
+    fail("a value is too large to encode. Keep its containers within ",
+         number_text(max_container_bytes >> 20), " MiB in all, and its nesting within ",
+         number_text(max_nesting), " levels.");
 }
 
 void sort_by_encoding(std::span<const void*> elements, FunctionRef<void(const void*, BitWriter&)> encode) {

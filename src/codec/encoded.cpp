@@ -4,13 +4,7 @@
 
 namespace timewarp {
 
-void Encoded::assign(ByteView bytes) {
-    if (bytes.size() <= small_.size()) {
-        if (!bytes.empty()) std::memmove(small_.data(), bytes.data(), bytes.size());
-        small_size_ = bytes.size();
-        large_.clear();
-        return;
-    }
+void Encoded::assign_large(ByteView bytes) {
     // Bytes that lie inside large_ never make it grow, so they stay valid.
     if (large_.size() < bytes.size()) large_.resize(bytes.size());
     std::memmove(large_.data(), bytes.data(), bytes.size());

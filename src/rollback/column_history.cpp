@@ -7,6 +7,8 @@ namespace timewarp::detail {
 ColumnHistory::ColumnHistory(Column& column, std::size_t slots)
     : column_(&column), slots_(slots, nullptr), done_(slots), scratch_(column.type().info) {
     superseded_rows_.reserve(slots);
+    // One for each frame, and those that are open, superseded or being merged into.
+    column.expect_journals(slots / 2 + 4);
 }
 
 void ColumnHistory::slide() noexcept {
@@ -23,12 +25,20 @@ void ColumnHistory::slide() noexcept {
 void ColumnHistory::rewind(std::size_t slot, std::vector<Entity>* changed) {
     restored_ = slot;
     if (held_ == 0) return;
-    for (; done_ > slot; --done_) {
-        Journal* journal = slots_[done_ - 1];
+    // Of several whole journals in a row, each redoes its phase with what the next had saved. So they only
+    // move down one place, and the oldest, which ends in the newest's slot, is exchanged with the column.
+    Journal** newest = nullptr;
+    for (std::size_t place = std::exchange(done_, std::min(done_, slot)); place-- > slot;) {
+        Journal*& journal = slots_[place];
         if (journal == nullptr) continue;
-        if (changed != nullptr) column_->list_differences(*journal, *changed);
-        column_->exchange(*journal, true);
+        if (newest != nullptr && (*newest)->whole && journal->whole && changed == nullptr) {
+            std::swap(*newest, journal);
+            continue;
+        }
+        if (newest != nullptr) undo(**newest, changed);
+        newest = &journal;
     }
+    if (newest != nullptr) undo(**newest, changed);
 }
 
 void ColumnHistory::fast_forward(std::size_t slot) noexcept {
@@ -81,20 +91,14 @@ ColumnView ColumnHistory::superseded_view() const {
     return column;
 }
 
-void ColumnHistory::put_aside(Journal* journal) noexcept {
-    --held_;
-    if (journal->whole) {
-        release_superseded();
-        superseded_whole_ = journal;
-    } else {
-        superseded_rows_.push_back(journal);
-    }
+void ColumnHistory::undo(Journal& journal, std::vector<Entity>* changed) {
+    if (changed != nullptr) column_->list_differences(journal, *changed);
+    column_->exchange(journal, true);
 }
 
-void ColumnHistory::release_superseded() noexcept {
+void ColumnHistory::release_superseded_rows() noexcept {
     for (Journal* journal : superseded_rows_) column_->recycle(journal);
     superseded_rows_.clear();
-    if (superseded_whole_ != nullptr) column_->recycle(std::exchange(superseded_whole_, nullptr));
 }
 
 std::pair<ColumnView, std::size_t> ColumnHistory::next_whole(std::size_t slot) const noexcept {

@@ -4,6 +4,7 @@
 
 #include <boost/circular_buffer.hpp>
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -24,8 +25,9 @@ public:
 
     /// Takes the journal of the phase that has just run.
     void keep(std::size_t slot, Journal* journal) noexcept {
-        supersede(slot + 1);
-        slots_[slot] = journal;
+        supersede(slot);
+        if (Journal* old = std::exchange(slots_[slot], journal)) put_aside(old);
+        done_ = std::max(done_, slot + 1);
         ++held_;
     }
 
@@ -63,8 +65,23 @@ public:
     [[nodiscard]] ColumnView superseded_view() const;
 
 private:
-    void put_aside(Journal* journal) noexcept;
-    void release_superseded() noexcept;
+    void undo(Journal& journal, std::vector<Entity>* changed);
+
+    void put_aside(Journal* journal) noexcept {
+        --held_;
+        if (journal->whole) {
+            release_superseded();
+            superseded_whole_ = journal;
+        } else {
+            superseded_rows_.push_back(journal);
+        }
+    }
+
+    void release_superseded() noexcept {
+        if (!superseded_rows_.empty()) release_superseded_rows();
+        if (superseded_whole_ != nullptr) column_->recycle(std::exchange(superseded_whole_, nullptr));
+    }
+    void release_superseded_rows() noexcept;
 
     /// The journal in a slot that is done, or, in the slot after them, the open one. It may be null.
     [[nodiscard]] const Journal* journal_at(std::size_t slot) const noexcept {

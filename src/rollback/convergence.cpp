@@ -1,5 +1,7 @@
 #include "rollback/convergence.hpp"
 
+#include <cstring>
+
 namespace timewarp::detail {
 
 Convergence::Convergence(Store& store, History& history) : store_(&store), history_(&history) {
@@ -29,18 +31,23 @@ bool Convergence::reached(Frame frame) {
 bool Convergence::witness_differs(Frame frame) {
     const ColumnHistory& history = history_->superseded(frame, witness_->type);
     if (const Journal* whole = history.superseded_whole(); whole != witness_->whole_seen) {
-        follow(witness_->type, witness_->entity, whole->view());
+        witness_->row = whole->whole->find(witness_->entity);
+        witness_->old_value = witness_->row != no_row ? whole->values[witness_->row] : nullptr;
         witness_->whole_seen = whole;
+        witness_->rows_seen = 0;
     }
-    ValueArray& old_value = old_values_[witness_->type];
     for (const Journal* journal : history.superseded_rows().subspan(witness_->rows_seen)) {
-        if (const void* value = journal->last_value_of(witness_->row)) old_value.assign(value, 1);
+        if (const void* value = journal->last_value_of(witness_->row)) witness_->old_value = value;
     }
     witness_->rows_seen = history.superseded_rows().size();
 
+    const void* old_value = witness_->old_value;
     const void* new_value = history.column().find(witness_->entity);
-    if (new_value == nullptr || old_value.size() == 0) return new_value != nullptr || old_value.size() != 0;
-    return mismatch(old_value.type(), Sameness::exact, old_value.data(), new_value, 1) == 0;
+    if (old_value == nullptr || new_value == nullptr) return old_value != new_value;
+    const TypeInfo& type = history.column().values().type();
+    // Two NaNs may be taken to differ here, which at worst makes the replay run to its end.
+    if (witness_->dense) return std::memcmp(old_value, new_value, type.size) != 0;
+    return mismatch(type, Sameness::exact, old_value, new_value, 1) == 0;
 }
 
 bool Convergence::find_witness(Frame frame) {
@@ -59,9 +66,12 @@ bool Convergence::find_witness(Frame frame) {
 }
 
 void Convergence::follow(TypeId type, Entity entity, ColumnView old_column) {
-    witness_ = Witness{type, entity, old_column.rows->find(entity)};
-    old_values_[type].clear();
-    if (witness_->row != no_row) old_values_[type].append((*old_column.values)[witness_->row], 1);
+    const Row row = old_column.rows->find(entity);
+    ValueArray& copy = old_values_[type];
+    if (row != no_row) copy.assign((*old_column.values)[row], 1);
+    const Codec* codec = copy.type().codec.get();
+    witness_ =
+        Witness{type, entity, row, row != no_row ? copy.data() : nullptr, codec != nullptr && codec->dense()};
 }
 
 } // namespace timewarp::detail

@@ -31,7 +31,9 @@ private:
     struct Witness {
         TypeId type;
         Entity entity;
-        Row row; ///< In the old run's column.
+        Row row;               ///< In the old run's column.
+        const void* old_value; ///< In old_values_ or a superseded journal. Null if the old run has none.
+        bool dense;            ///< Whether other bytes mean another value.
         const Journal* whole_seen = nullptr;
         std::size_t rows_seen = 0;
     };

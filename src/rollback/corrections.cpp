@@ -2,6 +2,24 @@
 
 namespace timewarp::detail {
 
+CorrectionList::CorrectionList(const TypeInfo& type) : values_(type) {
+    constexpr std::size_t usual = 32;
+    places_.reserve(usual);
+    values_.reserve(2 * usual);
+}
+
+void CorrectionList::add(const TimewarpCorrection<const void*>& correction) {
+    values_.append(correction.before, 1);
+    values_.append(correction.after, 1);
+    places_.push_back({correction.entity, correction.frame});
+}
+
+void CorrectionList::clear() noexcept {
+    places_.clear();
+    values_.clear();
+    typed_count_ = 0;
+}
+
 Corrections::Corrections(Store& store) : store_(&store) {
     for (const Column& column : store.columns()) {
         const StateType& type = column.type();

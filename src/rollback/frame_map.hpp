@@ -45,7 +45,7 @@ public:
     [[nodiscard]] T& obtain(Frame frame) {
         Entry& entry = entries_[frame];
         if (entry.value == nullptr)
-            entry = {frame, pool_.take([this] { return std::make_unique<T>(empty_); })};
+            entry = {frame, pool_.take([this] { return std::make_shared<T>(empty_); })};
         return *entry.value;
     }
 

@@ -28,8 +28,8 @@ InputLog::InputLog(Simulation& simulation, Frame window, Frame horizon)
       max_view_lag_(static_cast<ViewLag>(simulation.rules()->options.max_view_lag * view_lag_per_frame)),
       coder_(type_->info, "input"), neutral_(coder_.encode(coder_.default_value())),
       default_join_data_(simulation.join_coder().encode(simulation.join_coder().default_value())),
-      given_(window + horizon + 2, blank_given()), used_(window + 2, blank_slot()),
-      stale_from_(players_ + 1, never) {
+      given_(window + horizon + 2, blank_given()), span_(window + 2),
+      used_(static_cast<std::size_t>(span_), blank_slot()), stale_from_(players_ + 1, never) {
     reset(0, nullptr);
 }
 
@@ -145,7 +145,7 @@ void InputLog::reset(Frame frame, const FrameInputs* inputs) {
     stale_from_.assign(stale_from_.size(), never);
     stale_ = false;
     if (inputs != nullptr) set(frame, *inputs);
-    used_[frame - 1].bases.assign(players_, {});
+    used_[place_of(frame - 1)].bases.assign(players_, {});
     prepare(frame);
     prepared_ = frame;
 }
@@ -163,9 +163,9 @@ void InputLog::resolve(Frame frame, std::size_t player, Mismatch* mismatch) {
     const bool known = given != nullptr && given->known[player];
     given != nullptr ? void(resolved_ = given->inputs.players[player]) : blank(resolved_);
 
-    Slot& slot = used_[frame];
+    Slot& slot = used_[place_of(frame)];
     Basis& basis = slot.bases[player];
-    basis = used_[frame - 1].bases[player];
+    basis = used_[place_of(frame - 1)].bases[player];
     ++basis.age;
     if (resolved_.left) basis = {};
     if (!known) {
@@ -195,7 +195,7 @@ void InputLog::resolve(Frame frame, std::size_t player, Mismatch* mismatch) {
 void InputLog::resolve_commands(Frame frame, Mismatch* mismatch) {
     const Given* given = given_.find(frame);
     const auto commands = given != nullptr ? std::span(given->inputs.commands) : std::span<const Command>();
-    std::vector<Command>& used = used_[frame].used.inputs.commands;
+    std::vector<Command>& used = used_[place_of(frame)].used.inputs.commands;
     if (std::ranges::equal(used, commands)) return;
     if (mismatch != nullptr) mismatch->commands(frame);
     used.assign(commands.begin(), commands.end());

@@ -45,7 +45,7 @@ public:
     void prepare(Frame frame);
     void advance_to(Frame prepared, Frame oldest) noexcept;
 
-    [[nodiscard]] const UsedInputs& used(Frame frame) const noexcept { return used_[frame].used; }
+    [[nodiscard]] const UsedInputs& used(Frame frame) const noexcept { return used_[place_of(frame)].used; }
 
     /// Forgets everything. `inputs`, which may be null, are those of `frame`.
     void reset(Frame frame, const FrameInputs* inputs);
@@ -70,6 +70,11 @@ private:
         std::vector<Basis> bases; ///< By player, as the frame leaves them.
     };
 
+    [[nodiscard]] std::size_t place_of(Frame frame) const noexcept {
+        const Frame place = frame % span_;
+        return static_cast<std::size_t>(place < 0 ? place + span_ : place);
+    }
+
     [[nodiscard]] Given blank_given() const;
     [[nodiscard]] Slot blank_slot() const;
 
@@ -89,7 +94,8 @@ private:
     Encoded neutral_;
     Encoded default_join_data_;
     FrameMap<Given> given_;
-    FrameRing<Slot> used_;
+    Frame span_;
+    std::vector<Slot> used_; ///< A ring. Slots are large, so it is no longer than it must be.
     Frame prepared_ = 0;
     std::vector<Frame> stale_from_; ///< By player, and last for the commands.
     bool stale_ = false;

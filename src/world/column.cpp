@@ -14,8 +14,9 @@ constexpr std::size_t most_rows_logged_divisor = 8;
 } // namespace
 
 Column::Column(const StateType& type, RowSetRef rows, ColumnActivity& activity)
-    : rows_(std::move(rows)), values_(type.info), quantised_(type.info.codec && type.info.codec->quantised()),
-      new_rows_(type.info), journals_(type.info), type_(&type), activity_(&activity) {
+    : plain_rows_(rows->consecutive()), rows_(std::move(rows)), values_(type.info),
+      quantised_(type.info.codec && type.info.codec->quantised()), new_rows_(type.info), journals_(type.info),
+      type_(&type), activity_(&activity) {
     while (values_.size() < rows_->ids().size()) values_.append_default();
 }
 
@@ -39,10 +40,11 @@ void Column::remove(Entity entity) {
         return;
     }
     note_unmerged();
-    if (hidden_.size() < values_.size()) hidden_.resize(values_.capacity());
+    if (hidden_.size() * 64 < values_.size()) hidden_.resize(values_.capacity() / 64 + 1);
     removed_.reserve(64);
     removed_.push_back(row);
-    hidden_[row] = 1;
+    hidden_[row / 64] |= std::uint64_t{1} << row % 64;
+    plain_rows_ = {};
     activity_->hiding = Hiding::yes;
 }
 
@@ -57,6 +59,18 @@ void Column::round(std::vector<Entity>* moved) {
     for (std::size_t i = 0; i < count; ++i) {
         const std::size_t row = saved_whole_ ? i : journal_->rows[i];
         if (codec.round(values_[row], 1) && moved != nullptr) moved->push_back(rows_->ids()[row]);
+    }
+}
+
+void Column::exchange(Journal& journal, bool backwards) noexcept {
+    if (journal.whole) {
+        rows_.swap(journal.whole);
+        values_.swap(journal.values);
+        plain_rows_ = rows_->consecutive();
+    } else {
+        const TypeInfo& info = values_.type();
+        info.lifetime->swap_rows(values_.data(), journal.values.data(), journal.rows.data(),
+                                 journal.values.size(), backwards, info.size);
     }
 }
 
@@ -78,8 +92,9 @@ void Column::list_differences(const Journal& journal, std::vector<Entity>& entit
 }
 
 void Column::discard_unmerged() noexcept {
-    for (const Row row : removed_) hidden_[row] = 0;
+    for (const Row row : removed_) hidden_[row / 64] = 0;
     removed_.clear();
+    plain_rows_ = rows_->consecutive();
     new_rows_.clear();
     unmerged_ = false;
 }
@@ -103,20 +118,19 @@ void Column::save_row(Row row) {
     if (logged == 0 || logged == journal_->rows.size()) journals_.extend(*journal_);
     journal_->values.append(values_[row], 1);
     journal_->rows[logged] = row;
-    journal_room_ = std::min(most, journal_->rows.size()) - logged - 1;
+    log_room_ = std::min(most, journal_->rows.size()) - logged - 1;
 }
 
 void Column::save_whole() {
-    Journal* whole = journals_.take_whole(rows_, values_.size());
-    whole->values.append(values_.data(), values_.size());
-    adopt_whole(whole);
+    adopt_whole(journals_.take_copy(rows_, values_));
 }
 
 /// Makes a copy of the column as it is now into the open journal, in place of any log of rows.
 void Column::adopt_whole(Journal* whole) {
-    if (journal_ != nullptr) {
+    if (journal_ != nullptr) [[unlikely]] {
         journal_->undo_into(whole->values);
         journals_.give(journal_);
+        log_room_ = 0;
     } else {
         activity_->journaled.push_back(this);
     }

@@ -25,6 +25,20 @@ void Journal::redo_into(ValueArray& column) const {
     for (std::size_t i = 0; i < values.size(); ++i) assign_value(values.type(), column[rows[i]], values[i]);
 }
 
+void JournalPool::expect(std::size_t count) noexcept {
+    whole_.expect(count);
+    rows_.expect(count);
+}
+
+Journal* JournalPool::take_whole(const RowSetRef& rows) {
+    if (ready_ != nullptr) put_away(std::exchange(ready_, nullptr));
+    if (rows->ids().size() > whole_room_) widen(rows->ids().size());
+    Journal* journal = whole_.take([this] { return make(whole_room_, 0); }, cheap(whole_room_));
+    journal->values.reserve(whole_room_);
+    journal->whole = rows;
+    return journal;
+}
+
 Journal* JournalPool::take_rows() {
     return rows_.take([this] { return make(rows_room_, rows_room_); }, cheap(rows_room_));
 }
@@ -35,11 +49,18 @@ void JournalPool::extend(Journal& journal) {
     journal.rows.resize(rows_room_);
 }
 
-std::unique_ptr<Journal> JournalPool::make(std::size_t values, std::size_t rows) const {
-    auto journal = std::make_unique<Journal>(*type_);
+std::shared_ptr<Journal> JournalPool::make(std::size_t values, std::size_t rows) const {
+    auto journal = std::make_shared<Journal>(*type_);
     journal->values.reserve(values);
     journal->rows.resize(rows);
     return journal;
+}
+
+void JournalPool::put_away(Journal* journal) noexcept {
+    Pool<Journal>& home = journal->whole ? whole_ : rows_;
+    journal->whole = {};
+    journal->values.clear();
+    home.give(journal);
 }
 
 void JournalPool::widen(std::size_t count) noexcept {

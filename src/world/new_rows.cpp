@@ -1,9 +1,14 @@
 #include <timewarp/world/detail/new_rows.hpp>
 
+#include <bit>
+
 namespace timewarp::detail {
 
 Row NewRows::position(Entity entity) const noexcept {
-    return ids_.empty() || !entity ? no_row : index_.find(ids_.data(), entity);
+    if (ids_.empty() || !entity) return no_row;
+    if (ids_.back() == entity) return static_cast<Row>(ids_.size() - 1);
+    index_.catch_up(ids_);
+    return index_.find(ids_.data(), entity);
 }
 
 const void* NewRows::find(Entity entity) const noexcept {
@@ -13,8 +18,7 @@ const void* NewRows::find(Entity entity) const noexcept {
 
 void* NewRows::add(Entity entity, const void* value) {
     const std::size_t i = ids_.size();
-    if (i / block == blocks_.size()) blocks_.emplace_back(*type_).reserve(block);
-    ids_.reserve(block);
+    if (i / block == blocks_.size()) add_block();
     ValueArray& values = blocks_[i / block];
     if (value != nullptr) {
         values.append(value, 1);
@@ -22,8 +26,14 @@ void* NewRows::add(Entity entity, const void* value) {
         values.append_default();
     }
     ids_.push_back(entity);
-    index_.add_last(ids_);
     return values[i % block];
+}
+
+void NewRows::add_block() {
+    const std::size_t room = std::bit_ceil(blocks_.size() + 1) * block;
+    ids_.reserve(room);
+    index_.reserve(room);
+    blocks_.emplace_back(*type_).reserve(block);
 }
 
 void NewRows::drop(Entity entity) noexcept {

@@ -1,11 +1,14 @@
+#include "world/row_merger.hpp"
+
 #include <timewarp/world/detail/ids.hpp>
 #include <timewarp/world/detail/store.hpp>
 
 namespace timewarp::detail {
 
-Store::Store(std::shared_ptr<const Schema> schema) : schema_(std::move(schema)), graves_(*schema_) {
-    const RowSetRef nobody = sets_.make(0, [](std::vector<Entity>&) {});
-    const RowSetRef one_row = sets_.make(1, [](std::vector<Entity>& ids) { ids.push_back(resource_row); });
+Store::Store(std::shared_ptr<const Schema> schema)
+    : schema_(std::move(schema)), merger_(std::make_unique<RowMerger>()), graves_(*schema_) {
+    const RowSetRef nobody = sets_.make(0, [](Entity*) {});
+    const RowSetRef one_row = sets_.make(1, [](Entity* ids) { *ids = resource_row; });
 
     const std::size_t count = schema_->types().size();
     activity_.journaled.reserve(count);
@@ -21,13 +24,15 @@ Store::Store(std::shared_ptr<const Schema> schema) : schema_(std::move(schema)),
     entities_ = &columns_[schema_->alive()];
 }
 
+Store::~Store() = default;
+
 Column& Store::find_column(const TypeKey& key) {
     return columns_[schema_->at(key).id];
 }
 
 void Store::merge_columns() {
     for (; !activity_.unmerged.empty(); activity_.unmerged.pop_back()) {
-        merger_.merge(*activity_.unmerged.back(), columns_, sets_);
+        merger_->merge(*activity_.unmerged.back(), columns_, sets_);
     }
     activity_.hiding = Hiding::no;
 }
@@ -52,7 +57,7 @@ void Store::forget_journals() noexcept {
 }
 
 void Store::shrink() {
-    merger_ = RowMerger();
+    *merger_ = RowMerger();
     for (Column& column : columns_) column.shrink();
 }
 

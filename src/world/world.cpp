@@ -29,6 +29,8 @@ template <class Count, class IdOf> Entity create_next(detail::Store& store, Coun
 
 } // namespace
 
+World::World(std::shared_ptr<const detail::Schema> schema) : store_(std::move(schema)) {}
+
 const void* World::find(Entity entity, const TypeKey& type) const {
     return merged(type).find(entity);
 }
@@ -85,6 +87,15 @@ void World::teleported(Entity entity) {
 std::uint8_t World::teleport_count(Entity entity) const {
     const auto* teleports = find<detail::TeleportCount>(entity);
     return teleports != nullptr ? teleports->count : std::uint8_t{0};
+}
+
+void World::give(Entity entity, const TypeKey& type, const void* value) {
+    detail::Column& column = store_.column(type);
+    if (column.new_rows().ends_with(entity) || !column.type().required.empty()) {
+        detail::put(store_, column, entity, value);
+    } else {
+        column.add(entity, value);
+    }
 }
 
 Entity World::create() {

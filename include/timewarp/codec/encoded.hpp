@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstring>
 
 namespace timewarp {
 
@@ -23,7 +24,12 @@ public:
     [[nodiscard]] bool empty() const noexcept { return small_size_ == 0 && large_.empty(); }
 
     /// Replaces the bytes with a copy of `bytes`, which may be a part of them.
-    void assign(ByteView bytes);
+    void assign(ByteView bytes) {
+        if (bytes.size() > small_.size()) return assign_large(bytes);
+        if (!bytes.empty()) std::memmove(small_.data(), bytes.data(), bytes.size());
+        small_size_ = bytes.size();
+        large_.clear();
+    }
     /// Drops the bytes, but keeps their memory.
     void clear() noexcept {
         small_size_ = 0;
@@ -34,6 +40,7 @@ public:
     friend bool operator==(const Encoded& a, const Encoded& b) noexcept { return a.equals(b.bytes()); }
 
 private:
+    void assign_large(ByteView bytes);
     [[nodiscard]] bool equals(ByteView other) const noexcept;
 
     std::array<std::byte, 48> small_{};

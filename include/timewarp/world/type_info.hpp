@@ -26,6 +26,7 @@ struct Lifetime {
     /// Swaps column[rows[i]] with saved[i] for each i, from the last to the first if `backwards`.
     void (*swap_rows)(void* column, void* saved, const Row* rows, std::size_t count, bool backwards,
                       std::size_t size);
+    bool stateless; ///< An empty tag, whose objects are all alike.
 };
 
 template <class T>
@@ -47,7 +48,8 @@ inline constexpr Lifetime lifetime_of{
         } else {
             for (std::size_t i = 0; i < count; ++i) swap_row(i);
         }
-    }};
+    },
+    std::is_empty_v<T>&& std::is_trivial_v<T>};
 
 } // namespace detail
 

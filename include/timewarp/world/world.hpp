@@ -29,7 +29,7 @@ template <class... Ts> inline constexpr Without<Ts...> without{};
 class World {
 public:
     /// Worlds are made by a Timeline.
-    explicit World(std::shared_ptr<const detail::Schema> schema) : store_(std::move(schema)) {}
+    explicit World(std::shared_ptr<const detail::Schema> schema);
 
     [[nodiscard]] bool alive(Entity entity) const { return store_.alive(entity); }
 
@@ -185,9 +185,12 @@ private:
     }
 
     template <class... Ts> Entity furnish(Entity entity, const Ts&... values) {
-        (set(entity, values), ...);
+        (give(entity, type_key<Ts>, &values), ...);
         return entity;
     }
+
+    /// Like set(), for the entity that has just been made, which needs no looking for.
+    void give(Entity entity, const TypeKey& type, const void* value);
 
     [[nodiscard]] Entity create();
     [[nodiscard]] Entity create_exempt();

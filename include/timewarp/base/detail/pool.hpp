@@ -1,37 +1,46 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <vector>
 
 namespace timewarp::detail {
 
-/// Owns objects that are lent out and given back, with the memory that they have grown.
-template <class T> class Pool {
+/// The part of a Pool that is the same for every type.
+class PoolBase {
 public:
-    /// The most recently returned object, or a new one from `make()`, which gives a unique_ptr. A pool of
-    /// `cheap` objects doubles when it runs dry, so that it soon stops allocating for good.
-    template <class Make> [[nodiscard]] T* take(const Make& make, bool cheap = true) {
-        if (free_.empty()) grow(make, cheap ? std::max<std::size_t>(all_.size(), 8) : 1);
-        T* object = free_.back();
-        free_.pop_back();
-        return object;
-    }
+    /// Says how many objects will usually be enough, so that doubling stops there before it goes further.
+    void expect(std::size_t count) noexcept { expected_ = count; }
 
-    void give(T* object) noexcept { free_.push_back(object); }
+protected:
+    [[nodiscard]] bool dry() const noexcept { return free_count_ == 0; }
+    [[nodiscard]] void* pop() noexcept { return free_[--free_count_]; }
+    void push(void* object) noexcept { free_[free_count_++] = object; }
+
+    /// How many cheap objects to make when it has run dry.
+    [[nodiscard]] std::size_t batch() const noexcept;
+    void adopt(std::shared_ptr<void> object);
 
 private:
-    template <class Make> void grow(const Make& make, std::size_t count) {
-        for (std::size_t i = 0; i < count; ++i) {
-            all_.push_back(make());
-            free_.reserve(all_.capacity()); // so that give() never allocates
-            free_.push_back(all_.back().get());
+    std::vector<void*> free_; ///< As long as all_, so that push() never allocates.
+    std::size_t free_count_ = 0;
+    std::vector<std::shared_ptr<const void>> all_;
+    std::size_t expected_ = 0;
+};
+
+/// Owns objects that are lent out and given back, with the memory that they have grown.
+template <class T> class Pool : public PoolBase {
+public:
+    /// The most recently returned object, or a new one from `make()`, which gives a smart pointer. A pool of
+    /// `cheap` objects doubles when it runs dry, so that it soon stops allocating for good.
+    template <class Make> [[nodiscard]] T* take(const Make& make, bool cheap = true) {
+        if (dry()) {
+            for (std::size_t left = cheap ? batch() : 1; left > 0; --left) adopt(make());
         }
+        return static_cast<T*>(pop());
     }
 
-    std::vector<T*> free_;
-    std::vector<std::unique_ptr<T>> all_;
+    void give(T* object) noexcept { push(object); }
 };
 
 } // namespace timewarp::detail

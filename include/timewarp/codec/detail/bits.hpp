@@ -94,7 +94,12 @@ public:
     void refuse() noexcept { ok_ = false; }
 
     /// Pads with zeros to a whole byte, trims the buffer, and returns what this writer added.
-    ByteView finish();
+    TIMEWARP_INLINE ByteView finish() {
+        put(0, (8 - pending_bits_ % 8) % 8);
+        if (!borrowed_ || stored_ + 8 > room_) return finish_bytewise();
+        store_little_endian(data_ + stored_, pending_);
+        return {data_, bit_count() / 8};
+    }
 
 private:
     TIMEWARP_INLINE void store(std::uint64_t word) {
@@ -106,6 +111,7 @@ private:
         stored_ = at + 8;
     }
     void grow(std::size_t needed);
+    ByteView finish_bytewise();
 
     Bytes* out_;
     std::size_t start_;
@@ -131,10 +137,10 @@ public:
     /// The next `bits` bits, from 0 to 64.
     [[nodiscard]] TIMEWARP_INLINE std::uint64_t get(unsigned bits) noexcept {
         const std::size_t at = position_;
-        if (at + 64 > end_) [[unlikely]] {
-            return get_near_end(bits);
-        }
         position_ = at + bits;
+        if (at + 64 > end_) [[unlikely]] {
+            return get_near_end(data_, end_, at, bits);
+        }
         const auto skip = static_cast<unsigned>(at % 8);
         std::uint64_t word = load_little_endian(data_ + at / 8) >> skip;
         if (bits > 56 && skip != 0) word |= std::to_integer<std::uint64_t>(data_[at / 8 + 8]) << (64 - skip);
@@ -146,29 +152,35 @@ public:
     [[nodiscard]] std::int64_t get_signed_varint() noexcept { return unzigzag(get_varint()); }
     void get_bytes(std::span<std::byte> out) noexcept;
 
-    [[nodiscard]] std::size_t bits_left() const noexcept { return end_ - position_; }
+    [[nodiscard]] std::size_t bits_left() const noexcept { return position_ < end_ ? end_ - position_ : 0; }
     [[nodiscard]] Precision precision() const noexcept { return precision_; }
     void set_precision(Precision precision) noexcept { precision_ = precision; }
     [[nodiscard]] Floats floats() const noexcept { return floats_; }
-    [[nodiscard]] bool ok() const noexcept { return ok_; }
+    [[nodiscard]] bool ok() const noexcept { return !refused_ && position_ <= end_; }
     void refuse() noexcept {
-        ok_ = false;
-        position_ = end_;
+        refused_ = true;
+        end_ = 0;
     }
     /// True if there was no error and only the zero padding of the last byte is left.
-    [[nodiscard]] bool at_end() const noexcept { return ok_ && bits_left() < 8 && peek() == 0; }
+    [[nodiscard]] bool at_end() const noexcept {
+        return ok() && bits_left() < 8 &&
+               (bits_left() == 0 || data_[position_ / 8] >> position_ % 8 == std::byte{0});
+    }
 
 private:
     /// The next 64 bits, with zeros beyond the end.
     [[nodiscard]] std::uint64_t peek() const noexcept;
-    [[nodiscard]] std::uint64_t get_near_end(unsigned bits) noexcept;
+    /// Zero if the bits go past the end. It is static so that a reader can live in registers.
+    [[nodiscard]] static std::uint64_t get_near_end(const std::byte* data, std::size_t end, std::size_t at,
+                                                    unsigned bits) noexcept;
 
     const std::byte* data_;
     std::size_t end_;
+    /// It moves on even after an error, so that the compiler can work out where each field of a struct lies.
     std::size_t position_ = 0;
     Floats floats_;
     Precision precision_ = Precision::wire;
-    bool ok_ = true;
+    bool refused_ = false;
 };
 
 } // namespace timewarp::detail

@@ -34,6 +34,9 @@ public:
     [[nodiscard]] virtual std::size_t exact_mismatch(const void* a, const void* b,
                                                      std::size_t count) const = 0;
 
+    /// Whether a value's memory is its fields and nothing else, with none of them wire-only.
+    [[nodiscard]] virtual bool dense() const { return false; }
+
     /// Whether round() can ever change a value.
     [[nodiscard]] virtual bool quantised() const = 0;
 

@@ -81,7 +81,9 @@ template <class W, class T> void walk_parts(W& walker, T& text, FormTag<Form::te
 template <class W, class T> void walk_parts(W& walker, T& sequence, FormTag<Form::sequence>) {
     walk_group<typename T::value_type>(walker, Group::container, [&] {
         walk_size(walker, sequence);
-        for (auto& element : sequence) walk_element(walker, element);
+        run_walk<typename T::value_type>([&] {
+            for (auto& element : sequence) walk_element(walker, element);
+        });
     });
 }
 

@@ -13,6 +13,7 @@ class FieldCodec : public Codec {
 public:
     std::size_t mismatch(const void* a, const void* b, std::size_t count) const final;
     std::size_t exact_mismatch(const void* a, const void* b, std::size_t count) const final;
+    bool dense() const final { return dense_; }
     bool quantised() const final { return may_round_; }
     ByteView canonical_bytes(const void* values, std::size_t count, Bytes& scratch) const final;
     std::vector<FieldDifference> differences(const void* ours, const void* theirs) const final;

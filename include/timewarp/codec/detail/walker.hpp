@@ -145,17 +145,6 @@ private:
     const Scale* scale_;
 };
 
-/// Calls `walk`. For a plain T it becomes straight code, with the grids worked out by the compiler.
-template <class T, class Walk>
-    requires std::is_trivially_copyable_v<T>
-TIMEWARP_FLATTEN void run_walk(Walk walk) {
-    walk();
-}
-
-template <class T, class Walk> void run_walk(Walk walk) {
-    walk();
-}
-
 template <class T, class Out> void write_value(const T& value, Out& out) {
     run_walk<T>([&] {
         FieldWriter<Out> writer(out);

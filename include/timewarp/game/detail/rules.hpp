@@ -32,7 +32,7 @@ public:
 
     void add(NamedType type);
 
-    [[nodiscard]] std::span<const NamedType> all() const noexcept { return types_; }
+    [[nodiscard]] std::span<const NamedType> all() const noexcept { return {types_.data(), types_.size()}; }
 
     /// Misuse if the type is not registered.
     [[nodiscard]] std::uint16_t index_of(const TypeKey& key) const;
@@ -78,9 +78,9 @@ struct Rules {
     NamedTypes commands{"command"};
     NamedTypes effects{"effect"};
     NamedTypes messages{"message"};
-    std::vector<std::function<void(World&)>> setups{};
-    std::vector<System> systems{}; ///< In the order in which they run.
-    std::vector<LocalType> locals{};
+    std::vector<std::function<void(World&)>> setups;
+    std::vector<System> systems; ///< In the order in which they run.
+    std::vector<LocalType> locals;
 };
 
 /// Misuse unless `type` is the game's join data.

@@ -12,10 +12,7 @@ namespace timewarp::detail {
 /// The corrections of one type, in the order of their making.
 class CorrectionList {
 public:
-    explicit CorrectionList(const TypeInfo& type) : values_(type) {
-        places_.reserve(usual);
-        values_.reserve(2 * usual);
-    }
+    explicit CorrectionList(const TypeInfo& type);
 
     [[nodiscard]] std::size_t size() const noexcept { return places_.size(); }
 
@@ -23,17 +20,8 @@ public:
         return {places_[i].entity, places_[i].frame, values_[2 * i], values_[2 * i + 1]};
     }
 
-    void add(const TimewarpCorrection<const void*>& correction) {
-        values_.append(correction.before, 1);
-        values_.append(correction.after, 1);
-        places_.push_back({correction.entity, correction.frame});
-    }
-
-    void clear() noexcept {
-        places_.clear();
-        values_.clear();
-        typed_count_ = 0;
-    }
+    void add(const TimewarpCorrection<const void*>& correction);
+    void clear() noexcept;
 
     /// The list as an array of the type's own, which is made when it is first asked for.
     template <class T> [[nodiscard]] std::span<const TimewarpCorrection<T>> typed() const {
@@ -50,8 +38,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t usual = 32;
-
     struct Place {
         Entity entity;
         Frame frame;

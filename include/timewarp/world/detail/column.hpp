@@ -33,10 +33,13 @@ public:
     [[nodiscard]] const RowSetRef& rows() const noexcept { return rows_; }
     [[nodiscard]] const ValueArray& values() const noexcept { return values_; }
     [[nodiscard]] ColumnView view() const noexcept { return ColumnView::of(*rows_, values_); }
-    [[nodiscard]] bool hidden(Row row) const noexcept { return !removed_.empty() && hidden_[row] != 0; }
+    [[nodiscard]] bool hidden(Row row) const noexcept {
+        return !removed_.empty() && (hidden_[row / 64] >> row % 64 & 1) != 0;
+    }
 
     /// The merged row of `entity` if it is not hidden, or no_row.
     [[nodiscard]] Row visible_row(Entity entity) const {
+        if (plain_rows_.holds(entity)) return plain_rows_.row_of(entity);
         const Row row = rows_->find(entity);
         return row == no_row || hidden(row) ? no_row : row;
     }
@@ -54,16 +57,15 @@ public:
     /// Journals a merged row and returns it.
     template <class T> [[nodiscard]] T& write(Row row) {
         T& value = static_cast<T*>(values_.data())[row];
-        if (saved_whole_) return value;
         if constexpr (std::is_trivially_copyable_v<T>) {
-            if (journal_room_ != 0) {
-                --journal_room_;
+            if (log_room_ != 0) {
+                --log_room_;
                 journal_->rows[journal_->values.size()] = row;
                 journal_->values.append_unchecked(value);
                 return value;
             }
         }
-        save_row(row);
+        if (!saved_whole_) save_row(row);
         return value;
     }
 
@@ -92,22 +94,16 @@ public:
     /// Hands over the open journal, which must come back through recycle().
     [[nodiscard]] Journal* close_journal() noexcept {
         saved_whole_ = false;
-        journal_room_ = 0;
+        log_room_ = 0;
         return std::exchange(journal_, nullptr);
     }
     void recycle(Journal* journal) noexcept { journals_.give(journal); }
 
+    /// Says how many closed journals will usually be out at most.
+    void expect_journals(std::size_t count) noexcept { journals_.expect(count); }
+
     /// Undoes a journal (`backwards`), or redoes one that was undone. The column must be merged.
-    void exchange(Journal& journal, bool backwards) noexcept {
-        if (journal.whole) {
-            rows_.swap(journal.whole);
-            values_.swap(journal.values);
-        } else {
-            const TypeInfo& info = values_.type();
-            info.lifetime->swap_rows(values_.data(), journal.values.data(), journal.rows.data(),
-                                     journal.values.size(), backwards, info.size);
-        }
-    }
+    void exchange(Journal& journal, bool backwards) noexcept;
 
     /// Lists the entities whose values exchanging `journal` would change. The column must be merged.
     void list_differences(const Journal& journal, std::vector<Entity>& entities) const;
@@ -126,15 +122,16 @@ private:
     void adopt_whole(Journal* whole);
     void note_unmerged();
 
+    ConsecutiveIds plain_rows_; ///< Those of rows_, or none while any row is hidden.
     RowSetRef rows_;
     ValueArray values_;
     Journal* journal_ = nullptr;
-    std::size_t journal_room_ = 0; ///< How many more rows write() may log by itself.
+    std::size_t log_room_ = 0; ///< How many more rows write() may log by itself.
     bool saved_whole_ = false;
     bool unmerged_ = false;
     bool quantised_;
     std::vector<Row> removed_;
-    std::vector<std::uint8_t> hidden_;
+    std::vector<std::uint64_t> hidden_; ///< A bit for each row.
     NewRows new_rows_;
     JournalPool journals_;
     const StateType* type_;

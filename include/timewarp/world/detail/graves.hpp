@@ -27,13 +27,13 @@ public:
     explicit Graves(const Schema& schema);
 
     [[nodiscard]] bool empty() const noexcept { return graves_.empty(); }
-    [[nodiscard]] std::span<const Grave> all() const noexcept { return graves_; }
+    [[nodiscard]] std::span<const Grave> all() const noexcept { return {graves_.data(), graves_.size()}; }
 
     /// The last grave of `entity`, or null.
     [[nodiscard]] const Grave* find(Entity entity) const noexcept;
 
     [[nodiscard]] std::span<const Part> parts(const Grave& grave) const noexcept {
-        return std::span(parts_).subspan(grave.first_part, grave.part_count);
+        return {parts_.data() + grave.first_part, grave.part_count};
     }
     [[nodiscard]] const void* value(Part part) const noexcept { return values_[part.type][part.index]; }
 

@@ -12,13 +12,16 @@ namespace timewarp::detail {
 class IdIndex {
 public:
     [[nodiscard]] bool built() const noexcept { return !slots_.empty(); }
-    void clear() noexcept { slots_.clear(); }
-    void reserve(std::size_t ids) { slots_.reserve(slots_for(ids)); }
+    void clear() noexcept {
+        slots_.clear();
+        known_ = 0;
+    }
+    void reserve(std::size_t ids);
 
     void build(std::span<const Entity> ids);
 
-    /// Takes in the last of `ids`, the rest being known.
-    void add_last(std::span<const Entity> ids);
+    /// Takes in those that have been appended to `ids` since it last saw them.
+    void catch_up(std::span<const Entity> ids);
 
     [[nodiscard]] Row find(const Entity* ids, Entity entity) const noexcept {
         for (std::size_t slot = home(entity);; slot = (slot + 1) & (slots_.size() - 1)) {
@@ -35,6 +38,7 @@ private:
     void insert(Entity entity, Row row) noexcept;
 
     std::vector<Row> slots_;
+    std::size_t known_ = 0;
     int shift_ = 0;
 };
 

@@ -25,9 +25,12 @@ inline constexpr std::uint64_t id_number_mask = second_series - 1;
     return x ^ x >> 31;
 }
 
+/// The ids that spawn_by() gives are spread evenly over the 2^61 from this one.
+inline constexpr std::uint64_t first_derived_id = numbered_id(Entity::Origin::system, 0).id() | second_series;
+
 [[nodiscard]] constexpr Entity derived_id(Entity parent, std::uint64_t count) noexcept {
     const std::uint64_t number = mix(mix(parent.id() + 0x9e3779b97f4a7c15) + count);
-    return Entity::from_bits(numbered_id(Entity::Origin::system, number).id() | second_series);
+    return Entity::from_bits(first_derived_id | (number & id_number_mask));
 }
 
 /// Entities outside rollback are one machine's own, like a client's edits, and share their range.

@@ -3,6 +3,8 @@
 #include <timewarp/base/detail/pool.hpp>
 #include <timewarp/world/detail/column_view.hpp>
 
+#include <cstring>
+#include <utility>
 #include <vector>
 
 namespace timewarp::detail {
@@ -37,12 +39,20 @@ class JournalPool {
 public:
     explicit JournalPool(const TypeInfo& type) noexcept : type_(&type) {}
 
-    /// An empty journal with room for `count` values.
-    [[nodiscard]] Journal* take_whole(const RowSetRef& rows, std::size_t count) {
-        if (count > whole_room_) widen(count);
-        Journal* journal = whole_.take([this] { return make(whole_room_, 0); }, cheap(whole_room_));
-        journal->values.reserve(whole_room_);
-        journal->whole = rows;
+    /// Says how many journals of either kind will usually be out at most.
+    void expect(std::size_t count) noexcept;
+
+    /// An empty journal with room for a value for each of `rows`.
+    [[nodiscard]] Journal* take_whole(const RowSetRef& rows);
+
+    /// A journal that holds a copy of a column.
+    [[nodiscard]] Journal* take_copy(const RowSetRef& rows, const ValueArray& values) {
+        if (ready_ != nullptr && ready_->whole == rows) {
+            std::memcpy(ready_->values.data(), values.data(), values.size() * type_->size);
+            return std::exchange(ready_, nullptr);
+        }
+        Journal* journal = take_whole(rows);
+        journal->values.append(values.data(), values.size());
         return journal;
     }
 
@@ -52,18 +62,22 @@ public:
     void extend(Journal& journal);
 
     void give(Journal* journal) noexcept {
-        Pool<Journal>& home = journal->whole ? whole_ : rows_;
-        journal->whole = {};
-        journal->values.clear();
-        home.give(journal);
+        if (ready_ == nullptr && journal->whole && type_->trivially_copyable && journal->values.size() != 0) {
+            ready_ = journal;
+        } else {
+            put_away(journal);
+        }
     }
 
 private:
     [[nodiscard]] bool cheap(std::size_t room) const noexcept { return room * type_->size <= 4096; }
-    [[nodiscard]] std::unique_ptr<Journal> make(std::size_t values, std::size_t rows) const;
+    [[nodiscard]] std::shared_ptr<Journal> make(std::size_t values, std::size_t rows) const;
+    void put_away(Journal* journal) noexcept;
     void widen(std::size_t count) noexcept;
 
     const TypeInfo* type_;
+    /// A whole journal that is left as it was, because the next copy will most likely have the same rows.
+    Journal* ready_ = nullptr;
     // Every journal gets the most room that any has needed, so all are warm after one pass of the window.
     std::size_t whole_room_ = 0;
     std::size_t rows_room_ = 16;

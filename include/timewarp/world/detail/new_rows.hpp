@@ -15,6 +15,8 @@ public:
 
     [[nodiscard]] bool empty() const noexcept { return ids_.empty(); }
 
+    [[nodiscard]] bool ends_with(Entity entity) const noexcept { return !empty() && ids_.back() == entity; }
+
     /// In the order of arrival. A row that was dropped again has the null entity.
     [[nodiscard]] std::span<const Entity> ids() const noexcept { return ids_; }
     [[nodiscard]] const void* value(std::size_t i) const noexcept { return blocks_[i / block][i % block]; }
@@ -30,11 +32,12 @@ private:
     static constexpr std::size_t block = 64;
 
     [[nodiscard]] Row position(Entity entity) const noexcept;
+    void add_block();
 
     const TypeInfo* type_;
     std::vector<Entity> ids_;
     std::vector<ValueArray> blocks_;
-    IdIndex index_;
+    mutable IdIndex index_; ///< Brought up to date only by a look-up, in room that add() has made.
 };
 
 } // namespace timewarp::detail

@@ -19,6 +19,15 @@ namespace timewarp::detail {
 /// The position of `entity` among the ascending `ids`, or no_row.
 [[nodiscard]] Row row_among(std::span<const Entity> ids, Entity entity) noexcept;
 
+/// The first rows of a column, as far as their ids count up by one.
+struct ConsecutiveIds {
+    std::uint64_t first = 0;
+    std::uint64_t count = 0;
+
+    [[nodiscard]] bool holds(Entity entity) const noexcept { return entity.id() - first < count; }
+    [[nodiscard]] Row row_of(Entity entity) const noexcept { return static_cast<Row>(entity.id() - first); }
+};
+
 /// The ascending ids of a column's rows. A set never changes once made, so frames in which no row came or
 /// went share one, and so do columns that line up. They share its index and its hash with it.
 class RowSet {
@@ -26,11 +35,11 @@ public:
     RowSet(Pool<RowSet>& home, std::size_t capacity);
 
     [[nodiscard]] std::span<const Entity> ids() const noexcept { return ids_; }
+    [[nodiscard]] ConsecutiveIds consecutive() const noexcept { return consecutive_; }
 
     /// The row of `entity`, or no_row.
     [[nodiscard]] Row find(Entity entity) const {
-        const std::uint64_t offset = entity.id() - first_id_;
-        if (offset < consecutive_) return static_cast<Row>(offset);
+        if (consecutive_.holds(entity)) return consecutive_.row_of(entity);
         // Systems tend to ask for several components of one entity in a row.
         if (entity != last_asked_) {
             last_answer_ = index_.built() ? index_.find(ids_.data(), entity) : search(entity);
@@ -38,6 +47,9 @@ public:
         }
         return last_answer_;
     }
+
+    /// How many of the ids come before `entity`.
+    [[nodiscard]] Row rows_before(Entity entity) const noexcept;
 
     [[nodiscard]] std::uint64_t hash() const;
 
@@ -48,12 +60,12 @@ private:
     void seal() noexcept;
     [[nodiscard]] Row search(Entity entity) const;
 
-    std::uint64_t first_id_ = 0;
-    std::uint64_t consecutive_ = 0; ///< How many rows from the first have ids that count up by one.
+    ConsecutiveIds consecutive_;
     mutable Entity last_asked_;
     mutable Row last_answer_ = no_row;
     std::uint32_t references_ = 0;
     std::vector<Entity> ids_;
+    std::span<const Entity> derived_; ///< Those of ids_ that spawn_by() gave.
     mutable IdIndex index_;
     mutable std::size_t searches_ = 0;
     mutable std::optional<std::uint64_t> hash_;
@@ -91,11 +103,11 @@ private:
 /// Makes RowSets out of the memory of those that nobody holds any more. It must outlive them all.
 class RowSetPool {
 public:
-    /// A set of the `count` ascending ids that `fill` appends to the vector that it is given.
+    /// A set of the `count` ascending ids that `fill` writes to the array that it is given.
     template <class Fill> [[nodiscard]] RowSetRef make(std::size_t count, const Fill& fill) {
         RowSet& set = take(count);
         RowSetRef reference(set);
-        fill(set.ids_);
+        fill(set.ids_.data());
         set.seal();
         return reference;
     }

@@ -42,7 +42,7 @@ class Schema {
 public:
     explicit Schema(std::vector<StateType> types);
 
-    [[nodiscard]] std::span<const StateType> types() const noexcept { return types_; }
+    [[nodiscard]] std::span<const StateType> types() const noexcept { return {types_.data(), types_.size()}; }
     [[nodiscard]] const StateType& operator[](TypeId id) const noexcept { return types_[id]; }
 
     /// The types that are followed at least as far as `tracking`.

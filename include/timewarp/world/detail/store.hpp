@@ -2,7 +2,6 @@
 
 #include <timewarp/world/detail/column.hpp>
 #include <timewarp/world/detail/graves.hpp>
-#include <timewarp/world/detail/row_merger.hpp>
 
 #include <memory>
 #include <span>
@@ -10,12 +9,15 @@
 
 namespace timewarp::detail {
 
+class RowMerger;
+
 /// The columns of one world, and the way from a type to its column.
 class Store {
 public:
     explicit Store(std::shared_ptr<const Schema> schema);
     Store(const Store&) = delete;
     Store& operator=(const Store&) = delete;
+    ~Store();
 
     [[nodiscard]] const Schema& schema() const noexcept { return *schema_; }
     [[nodiscard]] const std::shared_ptr<const Schema>& shared_schema() const noexcept { return schema_; }
@@ -26,7 +28,7 @@ public:
         return slot.hash == key.hash ? *slot.column : find_column(key);
     }
     [[nodiscard]] Column& column(TypeId id) noexcept { return columns_[id]; }
-    [[nodiscard]] std::span<Column> columns() noexcept { return columns_; }
+    [[nodiscard]] std::span<Column> columns() noexcept { return {columns_.data(), columns_.size()}; }
 
     /// One row for each living entity.
     [[nodiscard]] Column& entities() noexcept { return *entities_; }
@@ -106,7 +108,7 @@ private:
     ColumnActivity activity_;
     std::vector<Column> columns_;
     Column* entities_ = nullptr;
-    RowMerger merger_;
+    std::unique_ptr<RowMerger> merger_;
     Graves graves_;
     std::size_t borrows_ = 0;
     std::uint64_t exempt_numbers_ = 0;

@@ -58,6 +58,9 @@ public:
     /// Appends a default value and returns it.
     void* append_default();
 
+    /// For a trivially copyable type, within the capacity. The caller writes the values that this adds.
+    void resize_unchecked(std::size_t count) noexcept { size_ = count; }
+
     /// The caller knows the type to be a trivially copyable T, and that there is room.
     template <class T> void append_unchecked(const T& value) noexcept {
         std::memcpy(data_ + size_++ * sizeof(T), &value, sizeof(T));

@@ -20,12 +20,17 @@ private:
     struct Piece {
         Row first;
         Row count;
+        Row to; ///< Where `first` goes.
         Row added;
     };
 
     [[nodiscard]] bool planned_for(const Column& column) const noexcept;
     void plan(const Column& column, RowSetPool& sets);
+    void sort_added(std::span<const Entity> added);
+    void sort_removed(const Column& column);
     void cut_pieces();
+    void merge_in_place(Column& column) const noexcept;
+    void merge_by_copy(Column& column) const;
 
     RowSetRef before_;
     RowSetRef after_;
