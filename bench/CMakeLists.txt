@@ -1,6 +1,7 @@
 add_executable(timewarp-bench
   ${PROJECT_SOURCE_DIR}/tests/support/allocations.cpp
   codec.cpp
+  harness/chart.cpp
   harness/report.cpp
   harness/trial.cpp
   main.cpp
@@ -23,6 +24,12 @@ if(EnTT_FOUND)
   target_link_libraries(timewarp-bench PRIVATE EnTT::EnTT)
 else()
   message(STATUS "EnTT was not found, so timewarp-bench will not compare with it")
+endif()
+
+if(TARGET pitch-run)
+  target_sources(timewarp-bench PRIVATE sessions/benchmarks.cpp sessions/cars.cpp sessions/match.cpp)
+  target_compile_definitions(timewarp-bench PRIVATE TIMEWARP_BENCH_SESSIONS)
+  target_link_libraries(timewarp-bench PRIVATE pitch-run timewarp::asio)
 endif()
 
 if(TIMEWARP_BUILD_TESTS)

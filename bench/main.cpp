@@ -1,8 +1,10 @@
 #include "benchmarks.hpp"
+#include "harness/chart.hpp"
 #include "harness/report.hpp"
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
 #include <iostream>
 #include <stdexcept>
 #include <string_view>
@@ -16,6 +18,7 @@ Runs the benchmarks whose names contain any NAME, or all of them.
 
   --list            Name the benchmarks, and run none.
   --json            Write one JSON object instead of tables.
+  --chart FILE      Draw the rollback benchmarks that were run, as SVG.
   --samples N       Time each contender N times, from 1 to 100000 (15).
   --contender NAME  Run only the contenders whose names contain NAME.
   --quick           Only check that the smaller benchmarks work. The times mean nothing.
@@ -29,6 +32,9 @@ Suite all_benchmarks() {
     add_snapshot_benchmarks(suite);
     add_codec_benchmarks(suite);
     add_state_benchmarks(suite);
+#ifdef TIMEWARP_BENCH_SESSIONS
+    add_session_benchmarks(suite);
+#endif
     return suite;
 }
 
@@ -39,6 +45,7 @@ struct UsageError : std::runtime_error {
 struct Options {
     std::vector<std::string> names;
     Effort effort;
+    std::string chart;
     bool help = false;
     bool list = false;
     bool json = false;
@@ -66,6 +73,8 @@ Options parse(const std::vector<std::string>& words) {
             options.list = true;
         } else if (*word == "--json") {
             options.json = true;
+        } else if (*word == "--chart") {
+            options.chart = value();
         } else if (*word == "--samples") {
             options.effort.samples = sample_count(value());
         } else if (*word == "--contender") {
@@ -95,6 +104,19 @@ Suite chosen_benchmarks(const Options& options) {
     return suite;
 }
 
+constexpr std::string_view charted = "rollback/";
+
+void save_chart(const std::string& path, std::vector<Outcome> outcomes) {
+    std::erase_if(outcomes, [](const Outcome& outcome) {
+        return !outcome.benchmark.starts_with(charted) || outcome.timings.empty();
+    });
+    require(!outcomes.empty(), "--chart has nothing to draw, because no rollback benchmark was run");
+    for (Outcome& outcome : outcomes) outcome.benchmark.erase(0, charted.size());
+    std::ofstream file(path);
+    write_chart(file, "Restore, replay 24 frames and step: CPU time, less is better", outcomes);
+    if (!file.flush()) throw std::runtime_error("cannot write " + path);
+}
+
 void run(const Suite& suite, const Options& options) {
 #ifndef NDEBUG
     std::cerr << "This is not a release build, so its times say little.\n";
@@ -108,6 +130,7 @@ void run(const Suite& suite, const Options& options) {
         if (!options.json) write_table(std::cout, trial.outcome());
     }
     if (options.json) write_json(std::cout, outcomes);
+    if (!options.chart.empty()) save_chart(options.chart, outcomes);
 }
 
 } // namespace

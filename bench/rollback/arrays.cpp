@@ -31,7 +31,8 @@ private:
 
 template <class T> class Rings {
 public:
-    explicit Rings(const Work& work) : rings_(work.entities, Ring(static_cast<std::size_t>(work.window))) {}
+    explicit Rings(const Work& work)
+        : rings_(work.entities, Ring(static_cast<std::size_t>(work.window) + 1)) {}
 
     void save(Frame /*frame*/, const Array<T>& live) {
         for (std::size_t i = 0; i < live.size(); ++i) rings_[i].push_back(live[i]);

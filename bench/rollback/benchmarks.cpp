@@ -45,10 +45,9 @@ void compare(Trial& trial, const Case& world) {
                  at_least(world.speed_over_entt));
 #endif
 
-    // History is all that a contender holds beyond what it does with the least window.
+    // History is all that a contender holds beyond what it does with a window of 1.
     Work bare = work;
-    bare.window = 1;
-    bare.depth = 0;
+    bare.window = bare.depth = 1;
     const double our_history = ours.heap_bytes - heap_bytes_of(timewarp_entry(bare));
     const double floor_history = floor.heap_bytes - heap_bytes_of(floor_entry(bare));
     trial.report("history memory / floor", our_history / floor_history, world.memory_over_floor);

@@ -54,10 +54,10 @@ private:
     Game game_;
 };
 
-/// A T for each frame of the window.
+/// A T for each state that the window holds.
 template <class T> class ByFrame {
 public:
-    explicit ByFrame(const Work& work) : slots_(static_cast<std::size_t>(work.window)) {}
+    explicit ByFrame(const Work& work) : slots_(static_cast<std::size_t>(work.window) + 1) {}
 
     [[nodiscard]] T& operator[](Frame frame) noexcept {
         return slots_[static_cast<std::size_t>(frame) % slots_.size()];

@@ -11,6 +11,10 @@ namespace {
 
 constexpr tw::Entity parent = tw::Entity::from_id(0);
 
+tw::Entity dense_id(std::uint32_t place) {
+    return tw::Entity::from_id(place);
+}
+
 tw::Entity spawn_child(tw::World& world, const Body& body) {
     return world.spawn_by(parent, body.position, body.velocity, body.rotation, body.health);
 }
@@ -89,16 +93,15 @@ void TimelineGame::set_up(tw::World& world) {
     if (work_.ids == Ids::spawn_by) world.spawn_as(parent);
     for (std::uint32_t place = 0; place < work_.entities; ++place) {
         const Body body = new_body(place, 0);
-        handles_.add(work_.ids == Ids::spawn_by
-                         ? spawn_child(world, body)
-                         : world.spawn_as(tw::Entity::from_id(place + 1), body.position, body.velocity,
-                                          body.rotation, body.health));
+        handles_.add(work_.ids == Ids::spawn_by ? spawn_child(world, body)
+                                                : world.spawn_as(dense_id(place), body.position,
+                                                                 body.velocity, body.rotation, body.health));
     }
 }
 
 void TimelineGame::step_picked(tw::World& world, Frame frame) const {
     each_picked(work_, frame, [&](std::uint32_t place) {
-        const tw::Entity entity = handles_[place];
+        const tw::Entity entity = work_.ids == Ids::from_id ? dense_id(place) : handles_[place];
         step(world.modify<Position>(entity), world.modify<Velocity>(entity), world.modify<Rotation>(entity),
              world.modify<Health>(entity));
     });

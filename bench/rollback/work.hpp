@@ -108,9 +108,9 @@ inline void step(Position& position, Velocity& velocity, Rotation& rotation, Hea
     step(health);
 }
 
-/// Steps whole columns. It is compiled once, so that all who call it run the same instructions.
-void step(std::span<Position> positions, std::span<Velocity> velocities, std::span<Rotation> rotations,
-          std::span<Health> healths) noexcept;
+/// Steps whole columns. It is never inlined, so that all who call it run the same instructions.
+[[gnu::noinline]] void step(std::span<Position> positions, std::span<Velocity> velocities,
+                            std::span<Rotation> rotations, std::span<Health> healths) noexcept;
 
 /// Calls visit(place) for the 1% that `frame` picks at random.
 template <class Visit> void each_picked(const Work& work, Frame frame, const Visit& visit) {

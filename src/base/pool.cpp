@@ -1,13 +1,6 @@
 #include <timewarp/base/detail/pool.hpp>
 
-#include <algorithm>
-
 namespace timewarp::detail {
-
-std::size_t PoolBase::batch() const noexcept {
-    const std::size_t doubling = std::max<std::size_t>(all_.size(), 8);
-    return all_.size() < expected_ ? std::min(doubling, expected_ - all_.size()) : doubling;
-}
 
 void PoolBase::adopt(std::shared_ptr<void> object) {
     free_.resize(all_.size() + 1);

@@ -33,6 +33,11 @@ void Snapshot::set(Entity entity, const TypeKey& type, const void* value) {
         detail::fail("the snapshot does not cover \"", state.name, "\" of entity ", to_string(entity),
                      ". Start it with a Coverage that does.");
     }
+    if (void* held = const_cast<void*>(find(entity, type))) {
+        detail::assign_value(state.info, held, value);
+        state.info.codec->round(held, 1);
+        return;
+    }
     // The value may be one of this snapshot's own, which making room would move.
     detail::ValueArray copy(state.info);
     copy.append(value, 1);

@@ -1,4 +1,5 @@
 timewarp_add_tests(rollback SOURCES
+  allocation_test.cpp
   driving_test.cpp
   facts_test.cpp
   health_game.cpp

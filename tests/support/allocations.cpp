@@ -50,7 +50,7 @@ void* operator new(std::size_t size, std::align_val_t alignment) {
 #ifdef _WIN32
     return counted(_aligned_malloc(size + 1, unit));
 #else
-    return counted(std::aligned_alloc(unit, (size / unit + 1) * unit));
+    return counted(std::aligned_alloc(unit, size == 0 ? unit : (size + unit - 1) / unit * unit));
 #endif
 }
 

@@ -1,1 +1,1 @@
-timewarp_add_tests(world SOURCES world_test.cpp)
+timewarp_add_tests(world SOURCES many_rows_test.cpp world_test.cpp)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -18,7 +19,10 @@ protected:
     void push(void* object) noexcept { free_[free_count_++] = object; }
 
     /// How many cheap objects to make when it has run dry.
-    [[nodiscard]] std::size_t batch() const noexcept;
+    [[nodiscard]] std::size_t batch() const noexcept {
+        const std::size_t doubling = std::max<std::size_t>(all_.size(), 8);
+        return all_.size() < expected_ ? std::min(doubling, expected_ - all_.size()) : doubling;
+    }
     void adopt(std::shared_ptr<void> object);
 
 private:

@@ -164,7 +164,7 @@ public:
     /// True if there was no error and only the zero padding of the last byte is left.
     [[nodiscard]] bool at_end() const noexcept {
         return ok() && bits_left() < 8 &&
-               (bits_left() == 0 || data_[position_ / 8] >> position_ % 8 == std::byte{0});
+               (bits_left() == 0 || (data_[position_ / 8] >> position_ % 8) == std::byte{0});
     }
 
 private:

@@ -58,7 +58,7 @@ public:
     template <class T> [[nodiscard]] T& write(Row row) {
         T& value = static_cast<T*>(values_.data())[row];
         if constexpr (std::is_trivially_copyable_v<T>) {
-            if (log_room_ != 0) {
+            if (log_room_ != 0) [[likely]] {
                 --log_room_;
                 journal_->rows[journal_->values.size()] = row;
                 journal_->values.append_unchecked(value);

@@ -1,0 +1,78 @@
+#include "support/check.hpp"
+
+#include <timewarp/game/game.hpp>
+#include <timewarp/rollback/timeline.hpp>
+
+#include <map>
+
+namespace tw = timewarp;
+
+namespace {
+
+struct Mark {
+    std::uint64_t id = 0;
+    template <class Archive> void serialize(Archive& archive) { archive(id); }
+};
+
+constexpr tw::Entity parent = tw::Entity::from_id(1);
+
+void spawn_marked(tw::World& world) {
+    const tw::Entity entity = world.spawn_by(parent);
+    world.set(entity, Mark{entity.id()});
+}
+
+/// Whether the rows ascend, each holds its own entity's mark, and each is found where it is.
+bool in_order(const tw::World& world) {
+    const std::span<const tw::Entity> entities = world.entities<Mark>();
+    const std::span<const Mark> marks = world.column<Mark>();
+    for (std::size_t row = 0; row < entities.size(); ++row) {
+        const tw::Entity next_id = tw::Entity::from_bits(entities[row].id() + 1);
+        const bool next_is_next = row + 1 < entities.size() && entities[row + 1] == next_id;
+        if (row > 0 && entities[row - 1] >= entities[row]) return false;
+        if (marks[row].id != entities[row].id() || world.find<Mark>(entities[row]) != &marks[row])
+            return false;
+        if (world.has<Mark>(next_id) != next_is_next) return false;
+    }
+    return entities.size() == marks.size();
+}
+
+} // namespace
+
+TEST_CASE("thousands of rows keep their values as others come and go and are rolled back") {
+    // Ids that lie close together among those that spawn_by() spreads out mislead a search by interpolation.
+    for (const std::uint64_t crowded : {0, 1500}) {
+        tw::Game game;
+        game.component<Mark>("Mark");
+        game.setup([=](tw::World& world) {
+            world.spawn_as(parent, Mark{parent.id()});
+            const std::uint64_t first = world.spawn_by(parent).id() + 1;
+            for (std::uint64_t id = first; id < first + crowded; ++id)
+                world.spawn_as(tw::Entity::from_bits(id), Mark{id});
+            for (int i = 0; i < 2000; ++i) spawn_marked(world);
+        });
+        std::map<tw::Frame, std::ptrdiff_t> growth;
+        game.system("churn", [&](tw::World& world, const tw::Step& step) {
+            // A column that is already saved whole is merged in another way.
+            if (step.frame() % 3 != 0) std::ignore = world.column<Mark>();
+            const std::span<const tw::Entity> entities = world.entities<Mark>();
+            std::ptrdiff_t& grown = growth[step.frame()] = 0;
+            for (auto left = world.random().below(80); left > 0; --left) {
+                const tw::Entity victim = entities[1 + world.random().below(entities.size() - 1)];
+                grown -= world.alive(victim) ? 1 : 0;
+                world.despawn(victim);
+            }
+            for (auto left = world.random().below(80); left > 0; --left, ++grown) spawn_marked(world);
+        });
+        tw::Timeline timeline(game, {.seed = 7, .stop_early = false});
+        std::ptrdiff_t expected = std::ssize(timeline.world().column<Mark>());
+        for (tw::Frame frame = 1; frame <= 30; ++frame) {
+            const std::optional<std::uint64_t> before = timeline.checksum(frame - 1);
+            if (frame > 5) REQUIRE_OK(timeline.request_rollback(frame - 5));
+            timeline.advance();
+            expected += growth[frame];
+            REQUIRE(timeline.checksum(frame - 1) == before);
+            REQUIRE(std::ssize(timeline.world().column<Mark>()) == expected);
+            REQUIRE(in_order(timeline.world()));
+        }
+    }
+}
