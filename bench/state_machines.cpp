@@ -5,11 +5,11 @@
 
 namespace tw = timewarp;
 
-namespace {
+namespace bench {
 enum class Pose : std::uint8_t { crouching, standing };
 }
 
-template <> struct tw::StateBackend<Pose> : tw::RootState<Pose::standing> {};
+template <> struct tw::StateBackend<bench::Pose> : tw::RootState<bench::Pose::standing> {};
 
 namespace bench {
 namespace {
