@@ -70,7 +70,7 @@ inline constexpr std::uint32_t corrected_place = 0;
 
 /// The fact for `frame`. No prediction comes to this value, and no replay loses the difference.
 [[nodiscard]] inline Health true_health(Frame frame) noexcept {
-    return {static_cast<std::uint32_t>(frame) * 1000};
+    return {static_cast<std::uint32_t>(frame + 1) * 1000};
 }
 
 [[nodiscard]] Body new_body(std::uint32_t place, Frame frame) noexcept;
