@@ -59,6 +59,7 @@ add_executable(pitch
   commands/recordings.cpp
   commands/play.cpp
   commands/predictors.cpp
+  commands/peer.cpp
   commands/server.cpp
   commands/synctest.cpp
   faults/faults.cpp

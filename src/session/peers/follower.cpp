@@ -43,7 +43,11 @@ void Follower::update(Time now, Reporter& reporter, CheckTally& tally) {
         if (!finding && ended) finding = dispute_.conclude(*match_);
         if (finding) reporter.add(std::move(finding->desync), their_seats_, link.address());
     }
-    if (!ended) link.flush(now);
+    if (!ended) {
+        link.flush(now);
+    } else if (!std::exchange(parted_, true) && link.parting() == Parting::limit_broken) {
+        link.say_goodbye(Parting::limit_broken);
+    }
 }
 
 void Follower::ask_for_seats() {

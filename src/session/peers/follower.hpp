@@ -42,6 +42,7 @@ private:
     SharedMatch* match_ = nullptr;
     Dispute dispute_{Lane::prompt};
     bool asked_ = false;
+    bool parted_ = false;
     std::optional<Seating> seating_;
 };
 

@@ -1,5 +1,7 @@
 #include "party.hpp"
 
+#include <timewarp/present/presenter.hpp>
+
 using namespace party;
 
 TEST_CASE("a spectator joins late on a lossy link and never rolls back") {
@@ -109,4 +111,38 @@ TEST_CASE("a state that is not finite never enters a spectator's world") {
     party.run_for(1s);
     CHECK(party[2].only(Kind::ended).reason == tw::EndReason::limit_broken);
     CHECK_FALSE(party[2].spectator->has_timeline());
+}
+
+TEST_CASE("a spectator may be a minute behind but not much more") {
+    Party party;
+    party.start_peer(0, {.checksum_interval = 60});
+    tw::Spectator& spectator = party.start_spectator(1, 0, {.max_catch_up = Party::tick});
+    const auto crawl_for = [&](int seconds) {
+        // At one frame an update, it runs a sixth as fast as the match.
+        for (int update = 0; update < 10 * seconds; ++update) party.step(100ms);
+    };
+    crawl_for(75);
+    CHECK(spectator.stats().waiting_frames > 3600);
+    CHECK(party[0].peer->stats().spectators == 1);
+    crawl_for(25);
+    CHECK(party[0].only(Kind::spectator_left).reason == tw::EndReason::limit_broken);
+}
+
+TEST_CASE("a presenter follows a peer and a spectator as it does a client") {
+    Party party({.round_trip = 100ms});
+    party.start_founders(2);
+    const tw::Spectator& spectator = party.start_spectator(2, 0);
+    tw::Presenter for_peer;
+    tw::Presenter for_spectator;
+    double drawn = 0;
+    while (party.network.now() < 3s) {
+        party.step(7ms);
+        for_peer.update(*party[0].peer, party.network.now());
+        for_spectator.update(spectator, party.network.now());
+        if (!spectator.has_timeline()) continue;
+        const double moment = static_cast<double>(spectator.timeline().frame()) + spectator.fraction();
+        if (party.network.now() > 2s) CHECK(std::abs(moment - drawn - 0.42) < 0.05);
+        drawn = moment;
+    }
+    CHECK(drawn > 120);
 }
