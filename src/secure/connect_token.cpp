@@ -5,6 +5,7 @@
 #include <timewarp/secure/connect_token.hpp>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace timewarp {
 namespace {
@@ -60,7 +61,10 @@ Result<ConnectToken> ConnectToken::load(const std::string& path) {
 }
 
 std::optional<Failure> ConnectToken::save(const std::string& path) const {
-    return save_secret("token file", path, to_base64(), IfExists::replace);
+    std::error_code ignored;
+    const bool expendable = std::filesystem::is_regular_file(path, ignored) &&
+                            (std::filesystem::is_empty(path, ignored) || load(path));
+    return save_secret("token file", path, to_base64(), expendable ? IfExists::replace : IfExists::refuse);
 }
 
 std::string ConnectToken::to_base64() const {

@@ -16,7 +16,7 @@ inline constexpr std::size_t max_secret_file_bytes = 64 << 10;
 
 enum class IfExists : bool { refuse, replace };
 
-/// Writes one line to a file that, if new, only its owner can read. A failure starts with `what` and the
+/// Writes one line to a new file that only its owner can read. A failure starts with `what` and the
 /// path.
 [[nodiscard]] std::optional<Failure> save_secret(std::string_view what, const std::string& path,
                                                  const std::string& line, IfExists if_exists);

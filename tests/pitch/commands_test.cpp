@@ -106,8 +106,9 @@ TEST_CASE("a server that is told to stop lets its client end cleanly") {
 }
 
 TEST_CASE("a client takes the tick rate and the players and the balls from its server") {
-    const Server server({"--players", "2", "--bots", "1", "--tick-rate", "60", "--balls", "5"});
-    const Process client({"client", "--connect", server.address, "--bot", "--seconds", "120"});
+    const Server server({"--players", "2", "--bots", "1", "--tick-rate", "20", "--balls", "5"});
+    const Process client(
+        {"client", "--connect", server.address, "--bot", "--input-delay", "30", "--seconds", "120"});
     CHECK(client.await("Playing as player 0") == ", for red.");
 }
 
@@ -141,8 +142,14 @@ TEST_CASE("a server with a key admits only the holder of a token") {
     Process keygen({"keygen", files / "key"});
     REQUIRE(keygen.status() == 0);
     const std::string key = read_file(files / "key");
-    check_error({"keygen", files / "key"}, 1, "exists");
+    check_error({"keygen", files / "key"}, 2, "already exists");
+    check_error({"token", files / "key", "--key", files / "key", "--server", "127.0.0.1:7777"}, 2,
+                "already exists");
     CHECK(read_file(files / "key") == key);
+
+    // An empty file that anybody may read is where the token will go.
+    std::ofstream(files / "token").close();
+    std::filesystem::permissions(files / "token", std::filesystem::perms::all);
 
     const Server server({"--key", files / "key", "--log-level", "debug"});
     check_error({"client", "--connect", server.address, "--bot", "--timeout", "1"}, 1,
@@ -151,6 +158,7 @@ TEST_CASE("a server with a key admits only the holder of a token") {
     Process token({"token", files / "token", "--key", files / "key", "--server", server.address, "--id", "42",
                    "--user-data", "striker"});
     REQUIRE(token.status() == 0);
+    CHECK(static_cast<int>(std::filesystem::status(files / "token").permissions()) == 0600);
     const Process holder({"client", "--token", files / "token", "--bot", "--seconds", "120"});
     holder.await("Playing as");
     server.await("client 42 is \"striker\"");
@@ -191,6 +199,8 @@ TEST_CASE("bad usage is named in one line") {
     check_error({"match", "--speed", "3"}, 2, "unknown flag \"--speed\"");
     check_error({"match", "--loss", "101"}, 2, "--loss takes a number from 0 to 100, not \"101\"");
     check_error({"match", "--seconds", "nan"}, 2, "--seconds");
+    check_error({"match", "--snapshot-rate", "1"}, 2, "from 2 to 500");
+    check_error({"match", "--tick-rate", "20", "--input-delay", "30"}, 2, "--input-delay");
     check_error({"match", "--seed", "-1"}, 2, "--seed");
     check_error({"match", "--clients", "4", "--players", "2"}, 2, "4 slots");
     check_error({"match", "--trace", files / "lte"}, 2, "lte.up");

@@ -58,6 +58,14 @@ TEST_CASE("a client whose checksums are planted wrong mismatches in every final 
     CHECK(client.mismatched_frames == client.compared_frames);
 }
 
+TEST_CASE("a match with more balls than the usual budget can carry still has final frames") {
+    VirtualMatch match({.settings = {.rules = {.players = 1}, .config = {.balls = 600}}});
+    const VirtualClient& client = match.add_client({.controller = make_bot(1), .link = {.round_trip = 50ms}});
+    match.run_for(2s);
+    CHECK(client.compared_frames > 60);
+    CHECK(client.mismatched_frames == 0);
+}
+
 TEST_CASE("the same seed gives the same match and another seed another") {
     const auto outcome = [](std::uint64_t seed) {
         VirtualMatch match({.settings = {.rules = {.players = 2}, .seed = seed}, .bots = 1});

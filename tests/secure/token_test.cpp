@@ -53,8 +53,10 @@ TEST_CASE("saved keys and tokens are private and a key is never overwritten") {
     CHECK(Key::load(key_file)->bytes() == key.bytes());
 
     CHECK_FALSE(token_with({.protocol_id = 1})->save(token_file));
+    fs::permissions(token_file, fs::perms::others_read, fs::perm_options::add);
     CHECK_FALSE(token_with({.protocol_id = 2})->save(token_file));
     CHECK(ConnectToken::load(token_file)->protocol_id() == 2);
+    CHECK(token_with({})->save(key_file).value().message.find("already exists") != std::string::npos);
     CHECK_FAILURE(ConnectToken::load(key_file), "not a connect token");
 #ifndef _WIN32
     for (const std::string& file : {key_file, token_file}) {

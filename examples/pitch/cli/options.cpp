@@ -61,9 +61,17 @@ void add_rules_flags(Flags& flags, CommonArguments& arguments) {
 void add_match_flags(Flags& flags, CommonArguments& arguments) {
     Settings& settings = arguments.chosen;
     add_rules_flags(flags, arguments);
-    flags.number("--snapshot-rate HZ", settings.snapshot_rate, 1, max_tick_rate, "Snapshots a second");
+    flags.number("--snapshot-rate HZ", settings.snapshot_rate, 2, max_tick_rate, "Snapshots a second");
     flags.number("--window FRAMES", settings.window, 1, 4096, "The deepest rollback, if not a second's");
     flags.choice("--replication", arguments.replication, {"state"}, "What the server sends");
+}
+
+tw::InputDelay input_delay_flag(int frames, const Settings& settings) {
+    if (frames > settings.rules.tick_rate) {
+        throw UsageError(text("--input-delay ", frames, " is more than a second at --tick-rate ",
+                              settings.rules.tick_rate));
+    }
+    return tw::InputDelay::fixed(frames);
 }
 
 tw::LinkOptions LinkArguments::link() const {

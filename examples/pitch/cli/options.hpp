@@ -35,6 +35,9 @@ void add_rules_flags(Flags& flags, CommonArguments& arguments);
 /// Those, and --snapshot-rate, --window and --replication.
 void add_match_flags(Flags& flags, CommonArguments& arguments);
 
+/// What --input-delay asks for, which may be at most a second's frames.
+[[nodiscard]] tw::InputDelay input_delay_flag(int frames, const Settings& settings);
+
 /// A simulated link.
 struct LinkArguments {
     double round_trip_ms = 0;

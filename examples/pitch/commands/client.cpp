@@ -138,7 +138,7 @@ void run(const ClientArguments& arguments) {
     RecordFile record(arguments.common);
 
     tw::ClientOptions options = client_options(settings);
-    options.input_delay = tw::InputDelay::fixed(arguments.input_delay);
+    options.input_delay = input_delay_flag(arguments.input_delay, settings);
     MatchClient match(make_game(settings.rules), connection.host(), std::move(options),
                       std::move(controller));
     tw::Client& client = match.session();

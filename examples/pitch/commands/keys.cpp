@@ -20,7 +20,7 @@ void declare_keygen(Flags& flags, KeygenArguments& arguments) {
 }
 
 void run_keygen(const KeygenArguments& arguments) {
-    if (const auto failure = tw::Key::generate().save(arguments.file)) throw RunError(failure->message);
+    if (const auto failure = tw::Key::generate().save(arguments.file)) throw UsageError(failure->message);
     Output(false).say(text("Wrote a new key to ", arguments.file, '.'));
 }
 
@@ -54,7 +54,7 @@ void run_token(const TokenArguments& arguments) {
 
     const auto token =
         value_or_throw<UsageError>(tw::ConnectToken::make(key, std::chrono::system_clock::now(), options));
-    if (const auto failure = token.save(arguments.file)) throw RunError(failure->message);
+    if (const auto failure = token.save(arguments.file)) throw UsageError(failure->message);
     Output(false).say(text("Wrote a token for client ", arguments.id, " to ", arguments.file,
                            ". It is good for one connection within ", arguments.lifetime_seconds, " s."));
 }

@@ -150,7 +150,7 @@ void run(const MatchArguments& arguments) {
          .bots = arguments.bots,
          .on_checksum = [&](tw::Frame frame, std::uint64_t sum) { checksums.write(frame, sum); }});
     const auto delay = [&](tw::ClientOptions& options) {
-        options.input_delay = tw::InputDelay::fixed(arguments.input_delay);
+        options.input_delay = input_delay_flag(arguments.input_delay, settings);
     };
     for (Controller& controller : controllers) {
         match.add_client(

@@ -42,8 +42,8 @@ public:
     /// Parses the file at `path`. A failure names the file.
     static Result<ConnectToken> load(const std::string& path);
 
-    /// Writes the Base64 to a file, or says why not. Only its owner can read a new one; an old one is
-    /// replaced.
+    /// Writes the Base64 to a file that only its owner can read, or says why not. It replaces another token
+    /// or an empty file, and nothing else.
     [[nodiscard]] std::optional<Failure> save(const std::string& path) const;
 
     /// The standard's 2,048 bytes.
