@@ -200,7 +200,8 @@ void BasicHost::run_timers() {
     for (Connection& connection : slots_) {
         if (!connection.live) continue;
         if (now_ - connection.stats.last_heard >= connection.timeout) {
-            hang_up(connection, DisconnectReason::timed_out);
+            // With no goodbye, which the other end would take for a choice.
+            remove(connection, DisconnectReason::timed_out);
         } else if (now_ - connection.last_sent >= options_.keep_alive) {
             transmit(connection, Carried::keep_alive, {});
         }

@@ -56,7 +56,12 @@ bool ClientMatch::read_note(Note note, BitReader& in, Time now) {
 }
 
 bool ClientMatch::ready() {
-    return welcome_ && Prediction::starting_point(frames_, snapshots_);
+    const std::optional<Frame> point = Prediction::starting_point(frames_, snapshots_);
+    if (!point) return false;
+    // A large world is out of date by the time it has come. Wait for the changes, unless they never all fit.
+    if (!first_point_) first_point_ = point;
+    const bool whole = snapshots_.arrivals().after(*point - 1).front().unlisted() == Unlisted::unchanged;
+    return welcome_ && (whole || *point - *first_point_ > history_frames(rules_->options.tick_rate) / 2);
 }
 
 TimelineOptions ClientMatch::timeline_options() const {

@@ -54,6 +54,7 @@ private:
     SnapshotReceiver snapshots_;
     InputClock clock_;
     std::optional<Welcome> welcome_;
+    std::optional<Frame> first_point_; ///< The first frame from which it could have started.
     std::optional<InputSender> inputs_;
     std::optional<Prediction> prediction_;
 };

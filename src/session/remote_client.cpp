@@ -14,8 +14,11 @@ constexpr Duration time_to_part = 3s;
 /// Between snapshots for a client that has fallen silent, so that they do not pile up before a blocked link.
 constexpr Duration silent_interval = 100ms;
 
-/// What messages may take of a packet with a snapshot.
-constexpr std::size_t message_bits = std::size_t{8} * 256;
+/// Messages may take a third of a snapshot's allowance, within these bounds.
+constexpr std::int64_t least_message_share = 32;
+constexpr std::int64_t most_message_share = 256;
+/// A packet of messages alone must hold more than the longest header.
+constexpr std::int64_t least_message_bytes = 64;
 /// A further part is not worth its headers unless the budget leaves it this much.
 constexpr std::int64_t least_part_bytes = 200;
 /// What the state's own fields take of a part, at most.
@@ -92,6 +95,7 @@ RemoteClient::Received RemoteClient::receive(ByteView packet, Time now, const In
     }
 
     received.reading = connection_.receive(in, now, [&] {
+        if (stage_ == Stage::parting) return Reading::sound; // only its acknowledgements still matter
         if (version) received.hello = Hello::read(in);
         const Reading inputs = !version && in.get_bool() ? read_inputs(in, check) : Reading::sound;
         if (inputs != Reading::sound) return inputs;
@@ -104,7 +108,7 @@ RemoteClient::Received RemoteClient::receive(ByteView packet, Time now, const In
 Reading RemoteClient::read_inputs(BitReader& in, const InputCheck& check) {
     const Frame number = get_count(in, match_number_);
     if (!in.ok()) return Reading::malformed;
-    if (number < match_number_ || !feed_) return Reading::stale;
+    if (number < match_number_) return Reading::stale;
 
     ServerMatch& match = *feed_->match;
     const Frame last =
@@ -141,7 +145,10 @@ void RemoteClient::send(Time now, bool snapshot) {
     learn_from_acks(now);
     budget_.update(now, connection_.link.acks.path());
     if (snapshot && feed_) send_snapshot(now);
-    send_notes(now);
+    const bool snapshot_sent = snapshot && last_snapshot_ == now;
+    // Messages get what a snapshot has left, and never run up a debt that the next would have to pay.
+    if (snapshot_sent || !feed_) send_messages(now);
+    while (connection_.link.bulk.wants_to_write()) send_notes(now, Lane::bulk, connection_.packet_bits());
     connection_.update_traffic();
 
     const bool farewell_arrived = stage_ == Stage::parting && connection_.link.prompt.queued_bytes() == 0 &&
@@ -195,7 +202,8 @@ bool RemoteClient::write_part(BitWriter& out, Time now, std::size_t part) {
     Link& link = connection_.link;
     put_version(out, false);
     const Sequence sequence = link.acks.write_header(out, now);
-    link.prompt.write(out, message_bits, sequence);
+    link.prompt.write(out, 8 * std::clamp(allowed_bytes() / 3, least_message_share, most_message_share),
+                      sequence);
     out.put_bool(true);
     out.put_varint(match_number_);
     feed_->stamper.write(out, sequence, feed_->match->frame(), part, feed_->match->dropped());
@@ -204,8 +212,7 @@ bool RemoteClient::write_part(BitWriter& out, Time now, std::size_t part) {
         bytes_before_state_ = out.bit_count() / 8 + connection_.overhead_bytes();
     }
 
-    const std::int64_t allowed =
-        budget_.allowance() - static_cast<std::int64_t>(connection_.overhead_bytes());
+    const std::int64_t allowed = allowed_bytes();
     const auto full = static_cast<std::int64_t>(connection_.packet_bits() / 8);
     return feed_->replicator.write_part(
         out, sequence,
@@ -223,19 +230,28 @@ void RemoteClient::write_frames(BitWriter& out, Sequence sequence) {
         [&](Link::Body body) { return send_of_match(Note::frames, body) == Status::ok; });
 }
 
-void RemoteClient::send_notes(Time now) {
+void RemoteClient::send_messages(Time now) {
+    while (connection_.link.prompt.wants_to_write() && allowed_bytes() >= least_message_bytes) {
+        const auto bits = std::min(8 * static_cast<std::size_t>(allowed_bytes()), connection_.packet_bits());
+        budget_.spend(send_notes(now, Lane::prompt, bits));
+    }
+}
+
+std::size_t RemoteClient::send_notes(Time now, Lane lane, std::size_t packet_bits) {
     Link& link = connection_.link;
-    const auto send_packet = [&](bool prompt) {
-        return connection_.send([&](BitWriter& out) {
-            put_version(out, false);
-            const Sequence sequence = link.acks.write_header(out, now);
-            link.prompt.write(out, prompt ? connection_.packet_bits() - out.bit_count() - 2 : 0, sequence);
-            out.put_bool(false);
-            link.bulk.write(out, prompt ? 0 : connection_.packet_bits() - out.bit_count(), sequence);
-        });
-    };
-    while (link.prompt.wants_to_write() && budget_.allowance() > 0) budget_.spend(send_packet(true));
-    while (link.bulk.wants_to_write()) send_packet(false);
+    return connection_.send([&](BitWriter& out) {
+        // The two bits after the prompt lane's share are always there.
+        const auto room = [&](Lane of) { return lane == of ? packet_bits - out.bit_count() - 2 : 0; };
+        put_version(out, false);
+        const Sequence sequence = link.acks.write_header(out, now);
+        link.prompt.write(out, room(Lane::prompt), sequence);
+        out.put_bool(false);
+        link.bulk.write(out, room(Lane::bulk), sequence);
+    });
+}
+
+std::int64_t RemoteClient::allowed_bytes() const {
+    return budget_.allowance() - static_cast<std::int64_t>(connection_.overhead_bytes());
 }
 
 } // namespace timewarp::detail

@@ -74,7 +74,11 @@ private:
     void send_snapshot(Time now);
     [[nodiscard]] bool write_part(BitWriter& out, Time now, std::size_t part);
     void write_frames(BitWriter& out, Sequence sequence);
-    void send_notes(Time now);
+    void send_messages(Time now);
+    /// Sends a packet of one lane's notes, and returns its cost.
+    std::size_t send_notes(Time now, Lane lane, std::size_t packet_bits);
+    /// What the budget allows the next packet to hold.
+    [[nodiscard]] std::int64_t allowed_bytes() const;
     [[nodiscard]] Status send_of_match(Note note, Link::Body body);
 
     ClientId id_;

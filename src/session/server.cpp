@@ -4,7 +4,9 @@
 namespace timewarp {
 
 Server::Server(const Game& game, Host& host, ServerOptions options)
-    : impl_(std::make_unique<Impl>(game, host, std::move(options))) {}
+    : impl_(std::make_unique<Impl>(game, host, std::move(options))) {
+    start_match(impl_->options_.match);
+}
 Server::Server(Server&&) noexcept = default;
 Server& Server::operator=(Server&&) noexcept = default;
 Server::~Server() = default;

@@ -36,7 +36,6 @@ Server::Impl::Impl(const Game& game, Host& host, ServerOptions options)
       roster_(game.options().max_players) {
     detail::require_room(host);
     detail::log_float_warnings(options_.log);
-    start_match(options_.match);
 }
 
 void Server::Impl::start_match(const MatchOptions& match) {
@@ -112,8 +111,11 @@ void Server::Impl::watch_silence() {
 
 void Server::Impl::run_frame() {
     const Frame frame = match_->frame() + 1;
-    if (options_.on_tick) options_.on_tick(frame);
-    for (Player player = 0; player < roster_.size(); ++player) give_input(frame, player);
+    // If a system threw, the frame has its inputs and joins already.
+    if (std::exchange(match_->prepared, frame) < frame) {
+        if (options_.on_tick) options_.on_tick(frame);
+        for (Player player = 0; player < roster_.size(); ++player) give_input(frame, player);
+    }
     match_->run_frame();
     for (auto& [id, client] : clients_) client.on_frame(frame);
     ++stats_.frames;

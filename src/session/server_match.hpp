@@ -36,6 +36,7 @@ public:
     InputCoder inputs;
     FrameLog frames;
     WorldLog world;
+    Frame prepared = 0; ///< The latest frame that has been given its inputs.
 
 private:
     Ticker ticker_;

@@ -40,6 +40,7 @@ std::optional<Handle> EntityVersions::obtain(Entity entity) {
     if (free_handles_.empty()) {
         free_handles_.push_back(handles());
         tracks_.emplace_back();
+        free_handles_.reserve(tracks_.capacity());
     }
     const Handle handle = free_handles_.back();
     free_handles_.pop_back();

@@ -1,5 +1,6 @@
 #include "sync/handshake.hpp"
 
+#include "game/simulation.hpp"
 #include "sync/transcoder.hpp"
 
 #include <timewarp/codec/detail/hash.hpp>
@@ -30,10 +31,6 @@ std::string shape_of(const TypeInfo& type) {
 
 std::string named(std::string_view kind, const std::string& name) {
     return std::string(kind) + " \"" + name + '"';
-}
-
-bool is_value_or_empty(const TypeInfo& type, ByteView bytes) {
-    return bytes.empty() || Transcoder(type, "value").decode(bytes) != nullptr;
 }
 
 } // namespace
@@ -104,12 +101,12 @@ bool takes_join_data(const Rules& rules) {
 }
 
 bool is_join_data(const Rules& rules, ByteView bytes) {
-    return bytes.size() <= max_join_data_bytes && is_value_or_empty(rules.join_data, bytes);
+    return bytes.size() <= max_join_data_bytes &&
+           (bytes.empty() || ValueCoder(rules.join_data, "join data").accepts(bytes));
 }
 
 bool is_config(const Rules& rules, ByteView bytes) {
-    if (!rules.config) return bytes.empty();
-    return bytes.size() <= max_config_bytes && is_value_or_empty(rules.schema->at(*rules.config).info, bytes);
+    return bytes.size() <= max_config_bytes && valid_config(rules, bytes);
 }
 
 void Hello::write(BitWriter& out) const {

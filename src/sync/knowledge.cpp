@@ -18,10 +18,11 @@ std::vector<Knowledge::Departure>::iterator Knowledge::departure_place(Entity en
 void Knowledge::show(Handle handle, std::optional<Entity> entity, Frame frame) {
     if (handle >= entries_.size()) entries_.resize(handle + 1);
     Entry& entry = entries_[handle];
-    if (entry.in_bulk) return;
-
     if (entry.visible && entity != entry.entity) {
-        if (entry.sent) departures_.insert(departure_place(entry.entity), {entry.entity, frame});
+        const Departure departure{.entity = entry.entity,
+                                  .since = frame,
+                                  .in_bulk = std::ranges::binary_search(in_bulk_, entry.entity)};
+        if (entry.sent) departures_.insert(departure_place(entry.entity), departure);
         entry = {};
     }
     if (entity && !entry.visible) {
@@ -33,7 +34,8 @@ void Knowledge::show(Handle handle, std::optional<Entity> entity, Frame frame) {
 }
 
 void Knowledge::tidy(Frame horizon) {
-    std::erase_if(departures_, [](const Departure& departure) { return departure.acked; });
+    std::erase_if(departures_,
+                  [](const Departure& departure) { return departure.acked && !departure.in_bulk; });
     // Moving only when a quarter is spent keeps the cost for each record constant.
     const auto kept = std::ranges::lower_bound(sent_, horizon, {}, &Sent::frame);
     if (4 * (kept - sent_.begin()) > std::ssize(sent_)) sent_.erase(sent_.begin(), kept);
@@ -57,7 +59,21 @@ void Knowledge::on_ack(Sequence sequence) {
     }
 }
 
-void Knowledge::on_bulk_ack(Frame frame) {
+void Knowledge::on_bulk_sent(std::span<const Handle> handles) {
+    for (const Handle handle : handles) {
+        Entry& entry = entries_[handle];
+        entry.in_bulk = entry.sent = true;
+        entry.priority = 0;
+        in_bulk_.push_back(entry.entity);
+    }
+    std::ranges::sort(in_bulk_);
+}
+
+void Knowledge::on_bulk_ack(Frame frame, Frame present) {
+    in_bulk_.clear();
+    for (Departure& departure : departures_) {
+        if (departure.in_bulk) departure = {departure.entity, present, departure.priority};
+    }
     for (Entry& entry : entries_) {
         if (std::exchange(entry.in_bulk, false)) entry.acked = std::max(entry.acked, frame);
     }

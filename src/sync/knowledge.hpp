@@ -15,8 +15,8 @@ public:
         Entity entity;
         bool visible = false;
         bool sent = false; ///< The client may have heard of it.
-        bool in_bulk =
-            false; ///< Its record is in a reliable message, and nothing more is said until that has come.
+        /// Its record is in a reliable message, and no other is sent until that has come.
+        bool in_bulk = false;
         Frame since = 0;    ///< When it last came into sight.
         Frame acked = -1;   ///< The latest frame since then whose record the client has.
         float priority = 0; ///< Gathered since it was last sent.
@@ -28,6 +28,8 @@ public:
         Frame since = 0;
         float priority = 0;
         bool acked = false;
+        /// A record that is still on its way would revive it, so it is repeated until then.
+        bool in_bulk = false;
     };
 
     Knowledge();
@@ -46,8 +48,10 @@ public:
 
     void on_sent(Sequence sequence, Frame frame, Entity entity, std::optional<Handle> handle);
     void on_ack(Sequence sequence);
-    /// The message with the records of `frame` has arrived.
-    void on_bulk_ack(Frame frame);
+    /// These entities' records have gone into a reliable message.
+    void on_bulk_sent(std::span<const Handle> handles);
+    /// The message with the records of `frame` has arrived, as is learnt at `present`.
+    void on_bulk_ack(Frame frame, Frame present);
 
 private:
     struct Sent {
@@ -61,7 +65,8 @@ private:
 
     std::vector<Entry> entries_;
     std::vector<Departure> departures_;
-    std::vector<Sent> sent_; ///< In the order of sending.
+    std::vector<Sent> sent_;      ///< In the order of sending.
+    std::vector<Entity> in_bulk_; ///< Ascending.
     Frame newest_acked_ = -1;
 };
 

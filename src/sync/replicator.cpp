@@ -61,7 +61,7 @@ void Replicator::consider(Handle handle, Weight weight) {
 
     Knowledge::Entry& entry = knowledge_.entries()[handle];
     if (!entry.visible) return;
-    const bool known = entry.acked >= 0 && entry.entity == entity;
+    const bool known = entry.acked >= 0;
     if (entry.in_bulk) {
         planned_ = std::max(planned_, known ? Unlisted::existing : Unlisted::unknown);
     } else if (entry.acked < version.frame) {
@@ -193,16 +193,12 @@ void Replicator::write_bulk(BitWriter& out) {
 void Replicator::on_bulk_queued(std::uint64_t end) {
     bulk_end_ = end;
     bulk_frame_ = world_->frame();
-    for (const Handle handle : for_bulk_) {
-        Knowledge::Entry& entry = knowledge_.entries()[handle];
-        entry.in_bulk = entry.sent = true;
-        entry.priority = 0;
-    }
+    knowledge_.on_bulk_sent(for_bulk_);
 }
 
 void Replicator::on_bulk_progress(std::uint64_t delivered) {
     if (!bulk_frame_ || delivered < bulk_end_) return;
-    knowledge_.on_bulk_ack(*bulk_frame_);
+    knowledge_.on_bulk_ack(*bulk_frame_, world_->frame());
     bulk_frame_.reset();
 }
 

@@ -44,9 +44,11 @@ private:
     void read_whole(BitReader& in, Frame frame, Handle handle);
     void read_delta(BitReader& in, Frame frame, Handle handle, Frame baseline);
     void keep(BitReader& in, Entity entity, Frame frame, std::optional<ByteView> record);
+    void keep_room(SnapshotData& data);
 
     Frame history_;
     RecordCoder coder_;
+    std::vector<std::size_t> most_rows_; ///< By type.
     EntityVersions versions_;
     std::vector<Name> names_; ///< By the server's handle.
     Arrivals arrivals_;

@@ -32,7 +32,7 @@ Arena::Arena(ArenaOptions options)
     : network(options.seed), socket(&network.add_endpoint()),
       host(tw::make_plain_server(*socket, options.hosts)), options_(std::move(options)) {
     listener_.visit = [this](const tw::Timeline& timeline, tw::Frame frame) {
-        checksums_[{timeline.options().seed, frame}] = timeline.checksum(frame).value();
+        checksums_[{timeline.options().seed, frame}] = timeline.checksum(frame, options_.compared).value();
     };
     tw::ServerOptions chosen = options_.server;
     if (options_.config) chosen.match.config = tw::encode(*options_.config);
@@ -107,7 +107,8 @@ void Arena::update(Guest& guest) {
 void Arena::compare(const tw::Timeline& timeline, tw::Frame frame, Comparisons& comparisons) const {
     const auto servers = checksums_.find({timeline.options().seed, frame});
     ++comparisons.made;
-    if (servers == checksums_.end() || timeline.checksum(frame) != servers->second) ++comparisons.mismatched;
+    if (servers == checksums_.end() || timeline.checksum(frame, options_.compared) != servers->second)
+        ++comparisons.mismatched;
 }
 
 void Arena::run(tw::Duration time) {

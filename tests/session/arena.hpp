@@ -94,6 +94,7 @@ struct ArenaOptions {
     std::uint64_t seed = 1;
     int steps_per_second = 120;
     bool compare = true;
+    tw::Coverage compared{};
 };
 
 /// A server and its clients on a simulated network.

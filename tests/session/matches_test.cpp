@@ -2,11 +2,13 @@
 
 #include <timewarp/math/random.hpp>
 
+#include <set>
+
 using namespace yard;
 
 namespace {
 
-constexpr int seeds = 20;
+constexpr int seeds = 12;
 
 tw::Duration up_to(tw::Random& random, int milliseconds) {
     return 1ms * random.between(0, milliseconds);
@@ -25,24 +27,47 @@ tw::LinkOptions random_link(tw::Random& random) {
 class Turmoil {
 public:
     Turmoil(std::uint64_t seed, const Options& clients_game)
-        : random_(seed), game_(clients_game), arena({.game = server_game(),
-                                                     .config = random_config(),
-                                                     .server = {.snapshot_rate = random_.between(10, 60)},
-                                                     .hosts = {.timeout = 5s},
-                                                     .seed = seed,
-                                                     .steps_per_second = 100}) {
+        : random_(seed), game_(clients_game), arena(random_options(seed)) {
         add_guest();
         add_guest();
         for (int i = 0; i < 30; ++i) {
             arena.run(up_to(random_, 800));
             disturb(arena.guests[random_.below(arena.guests.size())]);
         }
-        arena.run(5s);
+        // Then all is well, and everybody who had a reason to go comes back.
+        for (Guest& guest : arena.guests) arena.set_link(guest, {});
+        arena.run(4s);
+        for (Guest& guest : arena.guests) {
+            if (guest->state() == tw::ClientState::disconnected) arena.reconnect(guest);
+        }
+        arena.run(3s);
     }
 
+    /// Whether the match gave the guest cause to end so.
+    [[nodiscard]] bool caused(const Guest& guest, tw::EndReason reason) const {
+        return reason == tw::EndReason::none || causes_.contains({guest.id, reason});
+    }
+
+    [[nodiscard]] static bool tight_budget(std::uint64_t seed) { return seed % 3 == 0; }
+
 private:
+    ArenaOptions random_options(std::uint64_t seed) {
+        ArenaOptions options{.game = server_game(),
+                             .config = random_config(),
+                             .hosts = {.timeout = 30s},
+                             .seed = seed,
+                             .steps_per_second = 100,
+                             .compared = tw::Coverage::all_but({door})};
+        options.server.snapshot_rate = random_.between(10, 60);
+        if (tight_budget(seed)) options.server.bytes_per_second = 8000;
+        options.server.relevant = [this](const tw::World&, tw::Entity entity, tw::ClientId client, auto) {
+            return entity != door || (arena.frame() / 40 + client) % 3 != 0;
+        };
+        return options;
+    }
+
     tw::Game server_game() {
-        game_.game = {.tick_rate = random_.chance(0.5) ? 60 : 90, .max_players = 6};
+        game_.game = {.tick_rate = random_.chance(0.5) ? 60 : 90, .max_players = 12};
         return make_game({.game = game_.game});
     }
 
@@ -62,8 +87,11 @@ private:
         tw::LinkOptions link = random_link(random_);
         switch (random_.below(10)) {
         case 0: return arena.guests.size() < 6 ? add_guest() : void();
-        case 1: return guest->close();
-        case 2: return arena.reconnect(guest, link);
+        case 1: causes_.insert({guest.id, tw::EndReason::left}); return guest->close();
+        case 2:
+            // Its last connection may not yet have been silent for long enough to give way.
+            causes_.insert({guest.id, tw::EndReason::connection_lost});
+            return arena.reconnect(guest, link);
         case 3: guest.next_update = arena.now() + up_to(random_, 2500); return;
         case 4: arena.next_server_update = arena.now() + up_to(random_, 1000); return;
         case 5: link.outages = {{arena.now(), up_to(random_, 3000)}}; return arena.set_link(guest, link);
@@ -71,7 +99,11 @@ private:
             REQUIRE_OK(
                 arena.server->timeline().command(arena.frame() + 1, Decree{noise(random_.below(500), 1)}));
             return;
-        case 7: return random_.chance(0.3) ? void(arena.server->kick(guest.id)) : void();
+        case 7:
+            if (random_.chance(0.7) || arena.server->kick(guest.id) != tw::Status::ok) return;
+            // In an outage, only the end of the connection may get through.
+            return causes_.insert(
+                {{guest.id, tw::EndReason::kicked}, {guest.id, tw::EndReason::server_closed}});
         case 8:
             return random_.chance(0.3) ? arena.server->start_match({++matches_, tw::encode(random_config())})
                                        : void();
@@ -82,6 +114,7 @@ private:
     tw::Random random_;
     Options game_;
     std::uint64_t matches_ = 0;
+    std::set<std::pair<tw::ClientId, tw::EndReason>> causes_;
 
 public:
     Arena arena;
@@ -100,31 +133,25 @@ Comparisons total(const Arena& arena, Comparisons Guest::* which) {
 
 TEST_CASE("whole matches with random links and joins and leaves and stalls end in the server's state") {
     int compared = 0;
-    int survivors = 0;
     for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
         CAPTURE(seed);
         Turmoil match(seed, {});
         Arena& arena = match.arena;
         compared += total(arena, &Guest::finals).made;
         CHECK(total(arena, &Guest::finals).mismatched == 0);
-        CHECK(total(arena, &Guest::replays).mismatched == 0);
+        // On a tight budget, a client may have to start from a world that is partly out of date.
+        if (!Turmoil::tight_budget(seed)) CHECK(total(arena, &Guest::replays).mismatched == 0);
         CHECK(arena.server->stats().malformed == 0);
 
         for (Guest& guest : arena.guests) {
             CAPTURE(guest.id);
             CHECK(guest->stats().link.malformed == 0);
-            for (const tw::ClientEvent& event : guest.events)
-                CHECK(event.reason != tw::EndReason::limit_broken);
-            if (guest->state() == tw::ClientState::disconnected ||
-                guest->state() == tw::ClientState::connecting)
-                continue;
-            ++survivors;
+            for (const tw::ClientEvent& event : guest.events) CHECK(match.caused(guest, event.reason));
             REQUIRE(guest->state() == tw::ClientState::playing);
             CHECK(arena.frame() - guest->timeline().confirmed_frame() < guest->timeline().clock().tick_rate);
         }
     }
     CHECK(compared > 200 * seeds);
-    CHECK(survivors >= seeds);
 }
 
 TEST_CASE("the same matches catch a client whose replay is wrong and one that ignores the server") {

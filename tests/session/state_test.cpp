@@ -209,11 +209,56 @@ TEST_CASE("an entity that is not finite is withheld with a warning while the res
 }
 
 TEST_CASE("once warm neither the server's update nor a client's allocates") {
+    // Memory follows the peaks, so the warm-up has more bullets, snapshots and datagrams than what follows.
     Arena arena({.config = Config{.movers = 5}, .compare = false});
-    for (int i = 0; i < 3; ++i)
-        arena.join({.link = {.round_trip = 100ms, .jitter = 20ms, .loss_percent = 5}, .pad = restless});
-    arena.run(30s);
+    const auto volleys = [](tw::Frame frame, tw::Player) {
+        return Pad{.fire = static_cast<std::uint8_t>(frame % 6 == 0 ? 60 : 0)};
+    };
+    for (int i = 0; i < 3; ++i) arena.join({.link = {.round_trip = 200ms, .jitter = 20ms}, .pad = volleys});
+    arena.run(5s);
+    for (Guest& guest : arena.guests) arena.set_link(guest, {.round_trip = 10ms});
+    arena.run(12s);
+    for (Guest& guest : arena.guests) {
+        arena.set_link(guest, {.round_trip = 100ms, .jitter = 20ms, .loss_percent = 5});
+        guest.pad = restless;
+    }
+    arena.run(3s);
     const std::uint64_t rollbacks = arena.guests[0]->stats().rollbacks;
-    CHECK(support::allocations_in([&] { arena.run(20s); }) == 0);
+    CHECK(support::allocations_in([&] { arena.run(30s); }) == 0);
     CHECK(arena.guests[0]->stats().rollbacks > rollbacks + 100);
+}
+
+TEST_CASE("entities that die and come back while a large world is on its way end up as the server has them") {
+    for (const bool handle_taken : {false, true}) {
+        Arena arena({.config = Config{.rocks = 300},
+                     .server = {.bulk_bytes_per_second = 2500},
+                     .steps_per_second = 60});
+        Guest& guest = arena.add({.link = {.round_trip = 60ms}});
+        const auto edit = [&] { return arena.server->timeline().edit(); };
+        arena.run(500ms);
+        for (const int index : {7, 8}) edit().despawn(prop(index));
+        arena.run(2500ms);
+        for (int i = 0; handle_taken && i < 2; ++i) edit().spawn(Door{});
+        arena.run(100ms);
+        edit().spawn_as(prop(7), Door{.value = 3});
+        REQUIRE(guest->state() == tw::ClientState::loading);
+        arena.run(8s);
+
+        CHECK(guest.world().get<Door>(prop(7)).value == 3);
+        CHECK(!guest.world().alive(prop(8)));
+        CHECK(guest->stats().link.malformed == 0);
+        guest.check_agrees(100);
+    }
+}
+
+TEST_CASE("a backlog of messages takes only what snapshots leave of the budget") {
+    for (const std::size_t budget : {128'000, 20'000}) {
+        Arena arena({.server = {.bytes_per_second = budget}});
+        Guest& guest = arena.join({.link = {.round_trip = 40ms}, .pad = restless});
+        for (int i = 0; i < 16; ++i) REQUIRE_OK(arena.server->send(guest.id, Chat{std::string(15'000, 'x')}));
+        const int compared = guest.finals.made;
+        CHECK(rate_down(arena, guest, 1s) < budget + 5000);
+        guest.check_agrees(compared + 58);
+        arena.run_until([&] { return guest.chat.size() == 16; }, 30s);
+    }
 }

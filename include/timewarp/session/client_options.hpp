@@ -29,9 +29,9 @@ struct InputDelay {
 /// How far ahead of the server a client runs.
 struct LeadOptions {
     /// The lead that is worth paying to have one input in a hundred fewer come late.
-    Duration per_percent_late = std::chrono::milliseconds(25);
+    Duration per_percent_late = std::chrono::milliseconds(20);
     /// Added to the lead that the server's reports call for.
-    Duration margin = std::chrono::milliseconds(4);
+    Duration margin = std::chrono::milliseconds(2);
     /// The clock is steered by at most this share of its speed.
     double max_steering = 0.1;
     /// A clock that is further than this from where it should be jumps, or stands still, to get there.

@@ -77,7 +77,7 @@ struct ServerOptions {
     bool share_inputs = true;
 
     /// Called with each match's timeline before its first frame, while the last one's still exists: the
-    /// place to attach listeners.
+    /// place to attach listeners. The first call comes from the server's constructor.
     std::function<void(Timeline&)> on_match{};
     /// Called before each frame is run, with its number: the place for bots to call Server::set_input().
     std::function<void(Frame)> on_tick{};
