@@ -1,4 +1,5 @@
 #include "game/simulation.hpp"
+#include "world/builtins.hpp"
 
 #include <algorithm>
 
@@ -43,6 +44,13 @@ Seen<const void*> Step::as_seen_by(Player player, Entity entity, const TypeKey& 
     const void* from = context_->past->find(before, entity, id);
     const void* to = beyond != 0 ? context_->past->find(before + 1, entity, id) : nullptr;
     if (to == nullptr) return {from, from, 0};
+    // As it is drawn, an entity is never between a birth or a jump and where that took it.
+    const auto teleports = [&](Frame at) {
+        const void* held =
+            context_->past->find(at, entity, rules.schema->at(type_key<detail::TeleportCount>).id);
+        return held != nullptr ? static_cast<const detail::TeleportCount*>(held)->count : std::uint8_t{0};
+    };
+    if (from == nullptr || teleports(before) != teleports(before + 1)) return {to, to, 0};
     return {from, to, static_cast<float>(beyond) / view_lag_per_frame};
 }
 

@@ -50,7 +50,8 @@ TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules
       exemptions_(store, history.graves(), grave_depth(options, *rules)), convergence_(store, history),
       mismatch_(rollback_.cause), dt_(1.0F / static_cast<float>(clock.tick_rate)),
       // A local, or a look into the past, can tell two runs apart whose states are the same.
-      can_stop_early_(options.stop_early && rules->locals.empty() && rules->options.max_view_lag == 0) {
+      can_stop_early_(options.stop_early && std::ranges::all_of(rules->locals, &LocalType::scratch) &&
+                      rules->options.max_view_lag == 0) {
     rollback_.cause.rules = std::move(rules);
 }
 

@@ -61,7 +61,7 @@ StatePass::StatePass(std::shared_ptr<const StateGraph> graph) : graph_(std::move
         const std::size_t room = node.local() ? usual_machines : 2;
         work.records.reserve(room);
         work.found.reserve(room);
-        work.woken.reserve(room);
+        for (std::vector<Entity>* list : {&work.woken, &work.departed, &work.restarted}) list->reserve(room);
     }
 }
 
@@ -70,7 +70,7 @@ void StatePass::run(World& world, const Step& step) {
     for (Work& work : work_) {
         work.records.clear();
         work.found.clear();
-        work.woken.clear();
+        for (std::vector<Entity>* list : {&work.woken, &work.departed, &work.restarted}) list->clear();
         work.all_woken = false;
     }
     for (Work& work : work_) update(world, step.frame(), work);
@@ -87,6 +87,7 @@ void StatePass::update(World& world, Frame frame, Work& work) {
     for (const Entity machine : due_) {
         const bool woken =
             work.all_woken || std::binary_search(work.woken.begin(), work.woken.end(), machine);
+        if (woken && dependency_restarted(world, *work.node->ops, machine)) restart(world, work, machine);
         update_machine(world, frame, work, machine, woken);
     }
     std::sort(work.found.begin(), work.found.end(), [](const Found& a, const Found& b) {
@@ -102,9 +103,11 @@ void StatePass::collect_departures(World& world, Work& work) {
         if (const auto* of = world.find<StandIn>(stand_in)) {
             const bool entered = status_of(state.keys, record).life == MachineLife::running;
             note(work, {.machine = of->machine, .change = Change::removed, .exits = entered}, record);
+            if (entered) work.departed.push_back(of->machine);
         }
         world.despawn(stand_in);
     }
+    std::sort(work.departed.begin(), work.departed.end());
 }
 
 /// Fills due_ with the machines that the pass must look at, and sorts the woken.
@@ -159,9 +162,32 @@ void StatePass::update_machine(World& world, Frame frame, Work& work, Entity mac
         if (!status.reentered || !(options.reexit || options.reenter)) return;
         found = {machine, Change::repeated, options.reexit, options.reenter};
     }
+    if (added && std::binary_search(work.departed.begin(), work.departed.end(), machine)) {
+        work.restarted.push_back(machine);
+    }
     if (found.enters) status.entered = frame;
     if (found.enters && (added || found.exits)) status.life = MachineLife::entering;
     note(work, found, record);
+}
+
+bool StatePass::dependency_restarted(const World& world, const StateOps& state, Entity machine) const {
+    return std::any_of(work_.begin(), work_.end(), [&](const Work& above) {
+        if (above.restarted.empty()) return false;
+        const StateKeys& keys = above.node->ops->keys;
+        const Entity holder = find_machine(world, keys, machine) != nullptr ? machine : global_machine;
+        return std::ranges::count(state.dependencies, keys.state, &StateKeys::state) != 0 &&
+               std::binary_search(above.restarted.begin(), above.restarted.end(), holder);
+    });
+}
+
+/// Has a running machine exit, and puts a new one in its place.
+void StatePass::restart(World& world, Work& work, Entity machine) {
+    const StateKeys& state = work.node->ops->keys;
+    const void* held = find_machine(world, state, machine);
+    if (held == nullptr || status_of(state, held).life != MachineLife::running) return;
+    note(work, {.machine = machine, .change = Change::removed, .exits = true}, held);
+    work.departed.insert(std::upper_bound(work.departed.begin(), work.departed.end(), machine), machine);
+    world.set(machine, record_key(state, machine), work.records.append_default());
 }
 
 void StatePass::note(Work& work, Found found, const void* record) {

@@ -31,12 +31,16 @@ private:
             found{}; ///< The global machine's, then by ascending id. A removal precedes the rest.
         std::vector<Entity> woken{}; ///< Machines of which a dependency has changed.
         bool all_woken = false;
+        std::vector<Entity> departed{};  ///< Ascending.
+        std::vector<Entity> restarted{}; ///< Ascending: those of them that are there again.
     };
 
     void update(World& world, Frame frame, Work& work);
     void collect_departures(World& world, Work& work);
     void list_due(const World& world, Work& work);
     void update_machine(World& world, Frame frame, Work& work, Entity machine, bool woken);
+    [[nodiscard]] bool dependency_restarted(const World& world, const StateOps& state, Entity machine) const;
+    void restart(World& world, Work& work, Entity machine);
     void note(Work& work, Found found, const void* record);
 
     static void deliver_exits(World& world, const Step& step, const Work& work);

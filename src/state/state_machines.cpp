@@ -62,7 +62,8 @@ void StateMachines::install(Game& game, Stage stage) const {
         game.component<detail::StandIn>("timewarp.RemovedMachine");
     }
     game.resource<detail::InstalledStates>("timewarp.States", {.tracking = Tracking::none});
-    game.local<detail::StatePass>("timewarp.StatePass", [graph] { return detail::StatePass(graph); });
+    game.local<detail::StatePass>("timewarp.StatePass", [graph] { return detail::StatePass(graph); },
+                                  {.scratch = true});
 
     game.setup([graph](World& world) {
         world.modify_resource<detail::InstalledStates>().graph = graph;

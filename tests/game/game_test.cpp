@@ -202,6 +202,21 @@ TEST_CASE(
     CHECK(seen == std::vector<float>{177.5F, 160, 210, 177.5F, 160, 210});
 }
 
+TEST_CASE("a player never saw an entity halfway through a teleport") {
+    tw::Game game = rolling_game({.max_view_lag = 5});
+    game.input<Velocity>();
+    std::optional<tw::Seen<Position>> seen;
+    game.watch("aim",
+               [&](const tw::World&, const tw::Step& step) { seen = step.as_seen_by<Position>(0, ball); });
+    tw::Timeline timeline = run(game, 4);
+    timeline.edit().set(ball, Position{700});
+    timeline.edit().teleported(ball);
+    REQUIRE_OK(timeline.set_input(7, 0, Velocity{}, 2 * tw::view_lag_per_frame + 128));
+    while (timeline.frame() < 7) timeline.advance();
+    CHECK(seen->from.x == 710);
+    CHECK(seen->to.x == 710);
+}
+
 TEST_CASE("a frame's effects are those of its latest run") {
     tw::Game game = rolling_game();
     game.effect<Position>("Passed", {.replicated = true});

@@ -84,7 +84,7 @@ struct SeesEnemy {};
 template <class Sequence> auto leaf(Sequence task, tw::Frame frames) {
     return [=](tw::World& world, const tw::Step& step) {
         tw::each_in_state(world, task, [&](tw::Entity guard) {
-            const tw::Frame spent = step.frame() - tw::state_data<Sequence>(world, guard).entered;
+            const tw::Frame spent = tw::state_data<Sequence>(world, guard).age(step.frame());
             if (spent >= frames) tw::change_state<Sequence>(world, guard, tw::Shift{});
         });
     };
@@ -142,7 +142,7 @@ tw::Game first_game() {
 
     game.system("full time",
                 [](tw::World& world, const tw::Step& step) {
-                    if (step.frame() - tw::state_data<Match>(world).entered >= 90)
+                    if (tw::state_data<Match>(world).age(step.frame()) >= 90)
                         tw::set_state(world, Match::over);
                 },
                 {.when = tw::in_state(Match::play)});

@@ -178,3 +178,10 @@ TEST_CASE("once warm neither transitions nor despawns nor their replays allocate
     CHECK(support::allocations_in(run) == 0);
     CHECK(exits > 50);
 }
+
+TEST_CASE("machines do not keep a replay from stopping early") {
+    Shot shot;
+    REQUIRE_OK(shot.timeline.insert_at(2, pickup, Boost{1}));
+    shot.timeline.reconcile();
+    CHECK(shot.timeline.stats().spared_frames == 3);
+}

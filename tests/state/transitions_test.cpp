@@ -141,6 +141,26 @@ TEST_CASE("a machine that is replaced between two passes exits and enters once")
     CHECK(run.log == "-map +home");
 }
 
+TEST_CASE("a machine that is replaced restarts those that depend on it") {
+    Run run;
+    run.frame(set(Mode::playing));
+    run.frame(start_playing(ann));
+    run.frame([](tw::World& world) {
+        tw::remove_machine<Gait>(world, ann);
+        tw::add_machine<Gait>(world, ann);
+    });
+    CHECK(run.log == "-loud@1 -walk@1 +walk@1 +loud@1");
+}
+
+TEST_CASE("a machine that no pass has seen has no age") {
+    Run run;
+    for (int i = 0; i < 5; ++i) run.frame({});
+    run.frame({}, start_playing(ann));
+    CHECK(tw::state_data<Gait>(run.world(), ann).age(6) == 0);
+    run.frame({});
+    CHECK(tw::state_data<Gait>(run.world(), ann).age(9) == 2);
+}
+
 TEST_CASE("a machine that no pass has seen neither enters nor exits") {
     Run run;
     CHECK(run.frame({}, start_playing(ann)).empty());

@@ -11,7 +11,7 @@ void recover(tw::World& world, const tw::Step& step) {
         [&](tw::Entity footballer, const tw::StateData<Condition>& now) {
             if (now.current == Condition::running) return;
             const float seconds = now.current == Condition::dashing ? dash_seconds : stun_seconds;
-            if (step.frame() - now.entered >= frames_in(seconds, step)) {
+            if (now.age(step.frame()) >= frames_in(seconds, step)) {
                 tw::set_state(world, footballer, Condition::running);
             }
         });

@@ -33,7 +33,7 @@ bool time_is_up(const tw::World& world, const tw::Step& step) {
 
 void advance_phase(tw::World& world, const tw::Step& step) {
     const tw::StateData<Phase>& now = tw::state_data<Phase>(world);
-    const auto lasted = [&](float seconds) { return step.frame() - now.entered >= frames_in(seconds, step); };
+    const auto lasted = [&](float seconds) { return now.age(step.frame()) >= frames_in(seconds, step); };
     if (now.current == Phase::full_time) {
         if (lasted(full_time_seconds)) start_match(world, step);
     } else if (time_is_up(world, step)) {

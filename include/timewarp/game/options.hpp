@@ -41,7 +41,8 @@ template <class T> struct InputOptions {
     /// The input `age` frames (1 or more) after the `last` that is known. Without it, that one is repeated.
     /// See fade_to_neutral().
     std::function<T(const T& last, Frame age)> predict{};
-    /// Joins two samples taken before one tick, so that a short press is not lost. Without it, the later wins.
+    /// Joins two samples taken before one tick, so that a short press is not lost. Without it, the later
+    /// wins.
     std::function<T(const T& earlier, const T& later)> merge{};
     /// What is left of a sample for further ticks once one has used it, so that a press is not doubled.
     /// Without it, all is left.
@@ -81,13 +82,17 @@ struct WatchOptions {
 struct NothingSaved {};
 
 template <class T, class Saved = NothingSaved> struct LocalOptions {
-    /// Writes down, at the end of each frame, what `load` needs. It rolls back and is checksummed, never sent.
+    /// Writes down, at the end of each frame, what `load` needs. It rolls back and is checksummed, never
+    /// sent.
     std::function<void(const T& local, Saved& saved)> save{};
     /// Puts the local back as it was, after a restore and after `changed` has been told of that.
     std::function<void(T& local, const Saved& saved)> load{};
     /// Lists, ascending, the entities that were made, changed or despawned from outside the systems: by
     /// setup, a restore, an edit, rounding or a fact.
     std::function<void(T& local, const World& world, std::span<const Entity> entities)> changed{};
+    /// Says that it is only working memory: nothing that one frame leaves in it affects the next. Any other
+    /// local keeps replays from stopping early.
+    bool scratch = false;
 };
 
 } // namespace timewarp

@@ -26,8 +26,9 @@ struct TimelineOptions {
     Frame horizon = 1024;
     /// Whether every difference causes a rollback, whatever ComponentOptions::tolerance says.
     bool ignore_tolerances = false;
-    /// Whether a replay ends once it has come to the same state as the run that it replaces, and nothing later
-    /// has changed. The result is the same. Games with locals or lag compensation always replay in full.
+    /// Whether a replay ends once it has come to the same state as the run that it replaces, and nothing
+    /// later has changed. The result is the same. Games with stateful locals or lag compensation always
+    /// replay in full.
     bool stop_early = true;
 };
 

@@ -22,6 +22,11 @@ struct MachineStatus {
     bool reentered = false; ///< It did so for a request, and the value stayed the same.
     bool pending = false;   ///< The back end holds a request that the next pass will act on.
     MachineLife life = MachineLife::added;
+
+    /// How many frames before `now` the value was entered: 0 for a machine that no pass has seen yet.
+    [[nodiscard]] Frame age(Frame now) const noexcept {
+        return life == MachineLife::added ? 0 : now - entered;
+    }
 };
 
 /// A root's first value. That of any other state is not known until its dependencies are.
@@ -40,7 +45,8 @@ template <> struct EnumRange<detail::MachineLife> {
 };
 
 /// All of one machine: a component of its entity, or a resource if it is global. Besides the members below it
-/// has `entered`, `updated`, `reentered` and `pending`. Read it freely, and leave writing it to the library.
+/// has `entered`, `updated`, `reentered`, `pending` and `age(now)`. Read it freely, and leave writing it to
+/// the library.
 ///
 /// Giving an entity the default adds a machine, as in `world.spawn(StateData<Condition>{})` or by an edit. A
 /// state with dependencies then has its first value from the next pass; add_machine() finds it at once.

@@ -60,9 +60,11 @@ template <class T, class Saved, class Make>
                            return std::shared_ptr<T>(make());
                        }
                    }};
+    type.scratch = options.scratch;
     constexpr bool saves = !std::is_same_v<Saved, NothingSaved>;
     if (saves != static_cast<bool>(options.save) || saves != static_cast<bool>(options.load)) {
-        fail("the local \"", type.name, "\" needs a saved type, `save` and `load` together, or none of them: ",
+        fail("the local \"", type.name,
+             "\" needs a saved type, `save` and `load` together, or none of them: ",
              "game.local<T, Saved>(name, make, {.save = ..., .load = ...}).");
     }
     if constexpr (saves) {

@@ -66,6 +66,7 @@ struct LocalType {
     std::function<void(const void* local, World&)> save{};
     std::function<void(void* local, const World&)> load{};
     std::function<void(void* local, const World&, std::span<const Entity>)> changed{};
+    bool scratch = false;
 };
 
 /// All that a Game says, frozen and shared by the timelines that run it.
