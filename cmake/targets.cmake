@@ -23,18 +23,23 @@ endfunction()
 
 # Compiles together the files that one target has in one folder, for each target in and below `directory`.
 # Most of a file's time goes on the standard headers, and this reads them once. The price is that such files
-# must not share a name even in their unnamed namespaces. A file with options of its own stays apart.
+# must not share a name even in their unnamed namespaces. A file with options of its own stays apart, and so
+# does a test file unless all of it is in a namespace of its own, named like the file.
 function(timewarp_unify directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(sources ${target} SOURCES)
-    if(NOT sources MATCHES ";" OR target MATCHES "^test-|^pitch$")
+    if(NOT sources MATCHES ";" OR target STREQUAL "pitch") # Its commands all use the same names.
       continue()
     endif()
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
       UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
     foreach(source IN LISTS sources)
       cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
+      file(STRINGS ${source} own_namespace REGEX "^namespace [a-z_:]*_test {")
+      if(target MATCHES "^test-" AND NOT own_namespace)
+        continue()
+      endif()
       cmake_path(GET source PARENT_PATH folder)
       cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
       string(MAKE_C_IDENTIFIER ${folder} group)

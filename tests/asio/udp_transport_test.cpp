@@ -3,7 +3,7 @@
 #include <timewarp/asio/udp_transport.hpp>
 #include <timewarp/net/plain_host.hpp>
 
-namespace timewarp::test {
+namespace timewarp::test::udp_transport_test {
 namespace {
 
 /// Sends one datagram, and returns the address that it was seen to come from.
@@ -94,4 +94,4 @@ TEST_CASE("a bad host or port gives one line that names the cause") {
 }
 
 } // namespace
-} // namespace timewarp::test
+} // namespace timewarp::test::udp_transport_test

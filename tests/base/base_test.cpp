@@ -5,6 +5,8 @@
 
 #include <vector>
 
+namespace base_test {
+
 namespace tw = timewarp;
 
 TEST_CASE("misuse carries the library's name and every part of the message") {
@@ -33,3 +35,5 @@ TEST_CASE("a scope guard undoes unless it is released") {
     }
     CHECK(undone == 1);
 }
+
+} // namespace base_test

@@ -6,6 +6,8 @@
 
 #include <random>
 
+namespace bits_test {
+
 using namespace timewarp;
 using namespace timewarp::detail;
 
@@ -167,3 +169,5 @@ TEST_CASE("the hash is XXH3") {
     CHECK(hash_bytes({}) == 0x2D06800538D394C2);
     CHECK(hash_bytes({}, 1) != hash_bytes({}));
 }
+
+} // namespace bits_test

@@ -7,6 +7,8 @@
 #include <limits>
 #include <random>
 
+namespace compare_test {
+
 namespace tw = timewarp;
 using namespace tw::detail;
 using tw::FieldKind;
@@ -151,3 +153,5 @@ TEST_CASE("every platform gives this encoding and these bytes for a checksum") {
     CHECK(hash_bytes(tw::encode(value).bytes()) == 0x72F4E6A60BC8E17A);
     CHECK(hash_bytes(canonical(TypedCodec<Mixed>(), &value)) == 0x2713389444C788B9);
 }
+
+} // namespace compare_test

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <random>
 
+namespace quantised_test {
+
 namespace tw = timewarp;
 using namespace tw::detail;
 
@@ -222,3 +224,5 @@ TEST_CASE("a slowly moving value costs a few bits as a delta") {
     write_value(after, delta);
     CHECK(out.bit_count() == 6 + 1 + 1 + 1);
 }
+
+} // namespace quantised_test

@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+namespace game_test {
+
 namespace tw = timewarp;
 
 namespace {
@@ -261,3 +263,5 @@ TEST_CASE("mistakes in a game are named with their cure") {
         run_with([](tw::World&, const tw::Step& step) { std::ignore = step.as_seen_by<Position>(0, ball); }),
         "max_view_lag");
 }
+
+} // namespace game_test

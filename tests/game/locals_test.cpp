@@ -6,6 +6,8 @@
 #include <map>
 #include <vector>
 
+namespace locals_test {
+
 namespace tw = timewarp;
 
 namespace {
@@ -156,3 +158,5 @@ TEST_CASE("a local with half its hooks is misuse") {
     CHECK_MISUSE(game.local("Solver", [] { return Solver{}; }, half), "`save` and `load` together");
     CHECK_MISUSE(tw::Timeline(game).local<Solver>(), "Call game.local<Solver>");
 }
+
+} // namespace locals_test

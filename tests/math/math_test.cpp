@@ -10,6 +10,8 @@
 #include <limits>
 #include <numbers>
 
+namespace math_test {
+
 namespace tw = timewarp;
 using tw::Fixed;
 
@@ -263,3 +265,5 @@ TEST_CASE("every platform gives these very bits") {
               return std::tuple{a * b, a / b, sqrt(a), sin(a), cos(a), atan2(a, b)};
           }) == 0x21F70CF9BB4F5DFC);
 }
+
+} // namespace math_test

@@ -4,7 +4,7 @@
 
 #include <set>
 
-namespace timewarp::test {
+namespace timewarp::test::channel_test {
 namespace {
 
 using namespace detail;
@@ -237,4 +237,4 @@ TEST_CASE("random bytes never acknowledge a packet that was not sent") {
 }
 
 } // namespace
-} // namespace timewarp::test
+} // namespace timewarp::test::channel_test

@@ -5,7 +5,7 @@
 
 #include <set>
 
-namespace timewarp::test {
+namespace timewarp::test::host_contract_test {
 namespace {
 
 using enum DisconnectReason;
@@ -287,4 +287,4 @@ TEST_CASE("options out of range are misuse") {
 }
 
 } // namespace
-} // namespace timewarp::test
+} // namespace timewarp::test::host_contract_test

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace timewarp::test {
+namespace timewarp::test::simulated_network_test {
 namespace {
 
 using Times = std::vector<Time>;
@@ -148,4 +148,4 @@ TEST_CASE("impossible links and unknown endpoints are misuse") {
 }
 
 } // namespace
-} // namespace timewarp::test
+} // namespace timewarp::test::simulated_network_test

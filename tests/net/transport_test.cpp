@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace timewarp::test {
+namespace timewarp::test::transport_test {
 namespace {
 
 /// A socket that gives what it was told to: an error for each missing text.
@@ -157,4 +157,4 @@ TEST_CASE("a bad link trace names its line and the cause") {
 }
 
 } // namespace
-} // namespace timewarp::test
+} // namespace timewarp::test::transport_test

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+namespace clip_test {
+
 using namespace orchard;
 using namespace std::chrono_literals;
 
@@ -137,3 +139,5 @@ TEST_CASE("once warm neither recorder allocates") {
     CHECK(support::allocations_in(play_with_rollbacks) == 0);
     CHECK(recorder.bytes_written() > warm + 300);
 }
+
+} // namespace clip_test

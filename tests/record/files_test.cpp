@@ -5,6 +5,8 @@
 #include <fstream>
 #include <limits>
 
+namespace files_test {
+
 using namespace orchard;
 using Ending = tw::RecordingInfo::Ending;
 using tw::detail::RecordKind;
@@ -292,3 +294,5 @@ TEST_CASE("a save that fails leaves the earlier one") {
     CHECK(contains(save_world_file(sample.pair.client, path).error(), "cannot write"));
     CHECK(contents_of(path) == sample.world);
 }
+
+} // namespace files_test

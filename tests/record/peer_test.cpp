@@ -3,6 +3,8 @@
 #include <timewarp/net/simulated_network.hpp>
 #include <timewarp/session/peer.hpp>
 
+namespace peer_test {
+
 using namespace orchard;
 using namespace std::chrono_literals;
 
@@ -37,3 +39,5 @@ TEST_CASE("a peer's recording plays back the match that the other peer had") {
     CHECK_FALSE(verify(make_game({.stumble_at = 33}), recording));
     CHECK(contains(*html_report(game, recording), "Input of player 1"));
 }
+
+} // namespace peer_test

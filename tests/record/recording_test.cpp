@@ -1,5 +1,7 @@
 #include "record/orchard.hpp"
 
+namespace recording_test {
+
 using namespace orchard;
 using namespace std::chrono_literals;
 using Segments = std::vector<tw::Segment>;
@@ -241,3 +243,5 @@ TEST_CASE("playback keeps to the caller's time at the chosen speed") {
     CHECK(playback.finished());
     CHECK_MISUSE(playback.set_speed(-1), "seek");
 }
+
+} // namespace recording_test

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <fstream>
 
+namespace report_test {
+
 using namespace orchard;
 
 namespace {
@@ -83,3 +85,5 @@ TEST_CASE("a report says what its recording lacks") {
     CHECK(contains(page, "cut short"));
     CHECK_FALSE(contains(page, "<svg"));
 }
+
+} // namespace report_test

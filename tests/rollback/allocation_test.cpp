@@ -5,6 +5,8 @@
 #include <memory>
 #include <vector>
 
+namespace allocation_test {
+
 namespace {
 
 using health_game::Health;
@@ -150,3 +152,5 @@ TEST_CASE("once warm a rollback for a snapshot allocates nothing") {
         std::ignore = timeline.insert(*snapshot);
     });
 }
+
+} // namespace allocation_test

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+namespace driving_test {
+
 using namespace health_game;
 
 namespace {
@@ -226,3 +228,5 @@ TEST_CASE("options out of range are refused by name") {
     CHECK_MISUSE(tw::Timeline(make_game(), {.horizon = 65'537}), "TimelineOptions::horizon");
     CHECK_MISUSE(tw::Timeline(make_game(), {.config = tw::encode(7)}), "game.config");
 }
+
+} // namespace driving_test

@@ -3,6 +3,8 @@
 
 #include <cstdlib>
 
+namespace facts_test {
+
 using namespace health_game;
 
 namespace {
@@ -250,3 +252,5 @@ TEST_CASE("a replay that has converged goes on to a later change") {
     timeline.reconcile();
     CHECK(hp(timeline, a, 28) == 42);
 }
+
+} // namespace facts_test

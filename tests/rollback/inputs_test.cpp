@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+namespace inputs_test {
+
 namespace tw = timewarp;
 
 namespace {
@@ -196,3 +198,5 @@ TEST_CASE("inputs that no timeline of the game could have made are refused whole
     CHECK(run.timeline.input_missing(1, 0));
     CHECK(run.timeline.set_inputs(1, good) == tw::Status::ok);
 }
+
+} // namespace inputs_test

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+namespace lives_test {
+
 using namespace health_game;
 
 namespace {
@@ -175,3 +177,5 @@ TEST_CASE("an exception loses no pending edit and causes no correction") {
     CHECK(hp(timeline, a, 1) == 49);
     CHECK(timeline.corrections<Health>().empty());
 }
+
+} // namespace lives_test

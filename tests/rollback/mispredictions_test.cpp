@@ -3,6 +3,8 @@
 
 #include <vector>
 
+namespace mispredictions_test {
+
 using namespace health_game;
 
 namespace {
@@ -262,3 +264,5 @@ TEST_CASE("a reference to a despawned entity resolves again after a rollback") {
     timeline.advance();
     CHECK(timeline.world().get<Health>(timeline.world().get<Inventory>(a).weapon).hp == 77);
 }
+
+} // namespace mispredictions_test

@@ -6,6 +6,8 @@
 #include <array>
 #include <random>
 
+namespace promise_test {
+
 namespace tw = timewarp;
 using naive::Action;
 
@@ -268,3 +270,5 @@ TEST_CASE("the straight run notices a fact that the timeline never heard") {
     trial.tell_the_model_alone();
     CHECK_FALSE(trial.step());
 }
+
+} // namespace promise_test

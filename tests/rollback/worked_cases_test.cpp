@@ -3,6 +3,8 @@
 
 #include <vector>
 
+namespace worked_cases_test {
+
 using namespace health_game;
 
 TEST_CASE("a late fact rolls back once and a matching one not at all") {
@@ -225,3 +227,5 @@ TEST_CASE("a fact goes beneath a pending edit") {
     CHECK(hp(timeline, a, 4) == 100);
     CHECK(hp(timeline, a, 5) == 49);
 }
+
+} // namespace worked_cases_test

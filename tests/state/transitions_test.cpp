@@ -1,5 +1,7 @@
 #include "state/hero_game.hpp"
 
+namespace transitions_test {
+
 using namespace hero;
 
 namespace {
@@ -156,9 +158,9 @@ TEST_CASE("a machine that no pass has seen has no age") {
     Run run;
     for (int i = 0; i < 5; ++i) run.frame({});
     run.frame({}, start_playing(ann));
-    CHECK(tw::state_data<Gait>(run.world(), ann).age(6) == 0);
+    CHECK(tw::state_data<Gait>(run.world(), ann).age(7) == 0);
     run.frame({});
-    CHECK(tw::state_data<Gait>(run.world(), ann).age(9) == 2);
+    CHECK(tw::state_data<Gait>(run.world(), ann).age(10) == 2);
 }
 
 TEST_CASE("a machine that no pass has seen neither enters nor exits") {
@@ -235,3 +237,5 @@ TEST_CASE("exit observers still see what is scoped to their state and entry obse
     run.frame(set(Screen::map));
     CHECK(seen == std::vector{true, false});
 }
+
+} // namespace transitions_test

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+namespace desync_test {
+
 namespace tw = timewarp;
 
 namespace {
@@ -176,3 +178,5 @@ TEST_CASE("a desync reads as a few lines in which names stay on their line") {
                                "Checksums (here, player 2):\n"
                                "  frame 120: 00000000000000ab, 00000000000000cd");
 }
+
+} // namespace desync_test

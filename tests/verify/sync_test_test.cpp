@@ -11,6 +11,8 @@
 #include <set>
 #include <variant>
 
+namespace sync_test_test {
+
 namespace tw = timewarp;
 
 namespace {
@@ -318,3 +320,5 @@ TEST_CASE("a sync test that could check nothing is refused") {
     CHECK_MISUSE(tw::sync_test<Pad>(make_game(), {.frames = 0}), "frames");
     CHECK_MISUSE(tw::sync_test<Runner>(make_game()), "game.input()");
 }
+
+} // namespace sync_test_test

@@ -5,6 +5,8 @@
 
 #include <map>
 
+namespace many_rows_test {
+
 namespace tw = timewarp;
 
 namespace {
@@ -76,3 +78,5 @@ TEST_CASE("thousands of rows keep their values as others come and go and are rol
         }
     }
 }
+
+} // namespace many_rows_test

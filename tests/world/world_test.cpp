@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+namespace world_test {
+
 namespace tw = timewarp;
 
 namespace {
@@ -256,3 +258,5 @@ TEST_CASE("a snapshot of another game is refused") {
     CHECK(other.blank_snapshot().decode(source.snapshot(0)->encode()) == tw::Status::malformed);
     CHECK_MISUSE(other.insert(*source.snapshot(0)), "other components");
 }
+
+} // namespace world_test
