@@ -43,6 +43,7 @@ std::vector<Predictor> predictors(int tick_rate) {
     return {{"repeat", tw::repeat_input<Pad>()},
             fade(50, 100),
             fade(50, 300),
+            fade(150, 200),
             {"neutral", [](const Pad&, tw::Frame) { return Pad{}; }}};
 }
 
