@@ -10,6 +10,8 @@
 #include <timewarp/math/fixed.hpp>
 #include <timewarp/math/float_check.hpp>
 #include <timewarp/math/trigonometry.hpp>
+#include <timewarp/net/plain_host.hpp>
+#include <timewarp/net/simulated_network.hpp>
 #include <timewarp/present/presenter.hpp>
 #include <timewarp/record/clip_recorder.hpp>
 #include <timewarp/record/playback.hpp>
