@@ -148,7 +148,7 @@ Result<Recorder> Recorder::create(const std::string& path, RecorderOptions optio
     Impl::check(options);
     const Result<detail::OutputFile> created = detail::OutputFile::create(path, path);
     if (!created) return Failure{created.error()};
-    Output output = [file = *created](ByteView bytes) { return file.write(bytes); };
+    Output output = [file = *created](ByteView bytes) mutable { return file.write(bytes); };
     return Recorder(std::make_unique<Impl>(std::move(output), std::move(options)));
 }
 

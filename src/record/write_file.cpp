@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 namespace timewarp::detail {
 namespace {
@@ -14,7 +15,7 @@ std::string cannot_write(const std::string& path, std::error_code error = {errno
 }
 
 std::string write_to(const std::string& path, const std::string& shown_path, ByteView bytes) {
-    const Result<OutputFile> file = OutputFile::create(path, shown_path);
+    Result<OutputFile> file = OutputFile::create(path, shown_path);
     return file ? file->write(bytes) : file.error();
 }
 
@@ -30,16 +31,24 @@ std::string replace(const fs::path& target, const std::string& shown_path, ByteV
 
 } // namespace
 
-OutputFile::OutputFile(std::FILE* file, std::string shown_path)
-    : file_(file, [](std::FILE* open) { std::fclose(open); }), shown_path_(std::move(shown_path)) {}
+OutputFile::OutputFile(std::FILE* file, std::string stale_path, std::string shown_path)
+    : file_(file, [](std::FILE* open) { std::fclose(open); }), stale_path_(std::move(stale_path)),
+      shown_path_(std::move(shown_path)) {}
 
 Result<OutputFile> OutputFile::create(const std::string& path, std::string shown_path) {
-    std::FILE* const file = std::fopen(path.c_str(), "wb");
+    std::FILE* const file = std::fopen(path.c_str(), "ab");
     if (file == nullptr) return Failure{cannot_write(shown_path)};
-    return OutputFile(file, std::move(shown_path));
+    std::error_code error;
+    const bool stale = fs::is_regular_file(path, error) && !fs::is_empty(path, error);
+    return OutputFile(file, stale ? fs::absolute(path, error).string() : "", std::move(shown_path));
 }
 
-std::string OutputFile::write(ByteView bytes) const {
+std::string OutputFile::write(ByteView bytes) {
+    if (!stale_path_.empty()) {
+        std::error_code error;
+        fs::resize_file(std::exchange(stale_path_, {}), 0, error);
+        if (error) return cannot_write(shown_path_, error);
+    }
     const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size();
     return written && std::fflush(file_.get()) == 0 ? "" : cannot_write(shown_path_);
 }

@@ -9,19 +9,21 @@
 
 namespace timewarp::detail {
 
-/// A file that is open for writing. Copies share it, and the last closes it.
+/// A file that is open for writing. Copies share it, and the last closes it. Write through only one.
 class OutputFile {
 public:
-    /// Empties any file that has the name. Failures are put down to `shown_path`.
+    /// Any file that has the name stays as it is until the first write, which empties it. Failures are put
+    /// down to `shown_path`.
     [[nodiscard]] static Result<OutputFile> create(const std::string& path, std::string shown_path);
 
     /// Hands the bytes to the operating system, and returns why it could not, or nothing.
-    [[nodiscard]] std::string write(ByteView bytes) const;
+    [[nodiscard]] std::string write(ByteView bytes);
 
 private:
-    OutputFile(std::FILE* file, std::string shown_path);
+    OutputFile(std::FILE* file, std::string stale_path, std::string shown_path);
 
     std::shared_ptr<std::FILE> file_;
+    std::string stale_path_; ///< Set while the file has its old contents.
     std::string shown_path_;
 };
 

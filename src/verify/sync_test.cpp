@@ -27,6 +27,15 @@ TimelineOptions timeline_options(const SyncTestOptions& options) {
             .stop_early = false};
 }
 
+/// What another run made of a field in which some run differed from the `first`.
+std::string value_in(const detail::FrameTrace& run, const detail::FrameTrace& first,
+                     const StateDifference& field) {
+    const detail::Differences found =
+        differences_between(detail::data_of(run.end()), detail::data_of(first.end()));
+    const StateDifference* again = detail::find_place(found.listed, field);
+    return again != nullptr ? again->ours : field.theirs;
+}
+
 } // namespace
 
 class SyncTest::Impl final : public TimelineListener {
@@ -34,6 +43,7 @@ public:
     Impl(const Game& game, const SyncTestOptions& options)
         : timeline(game, timeline_options(options)), game_(game), running_(timeline),
           first_runs_(static_cast<std::size_t>(options.check_distance), running_) {
+        check_setup();
         timeline.listen(*this);
     }
 
@@ -48,6 +58,30 @@ public:
 
 private:
     enum class Purpose : std::uint8_t { first_run, check, probe };
+
+    /// No rollback runs `setup` again, but every other machine does.
+    void check_setup() {
+        running_.set_end(timeline, 0);
+        const detail::FrameTrace second = set_up_again();
+        if (second.ends_as(running_)) return;
+
+        Desync& desync =
+            result.desync.emplace(Desync{.against = Desync::Against::first_run, .system = "setup"});
+        desync.add_mismatch({0, second.checksum(), running_.checksum()});
+        desync.compare(second.end(), running_.end());
+        if (desync.differences.empty() || desync.cause != LikelyCause::unknown) return;
+        std::vector<std::string> values(probes);
+        for (std::string& value : values)
+            value = value_in(set_up_again(), running_, desync.differences.front());
+        desync.cause = detail::cause_from_replays(values);
+    }
+
+    [[nodiscard]] detail::FrameTrace set_up_again() const {
+        const Timeline other(game_, timeline.options());
+        detail::FrameTrace trace(timeline);
+        trace.set_end(other, 0);
+        return trace;
+    }
 
     void run(Purpose purpose, detail::FunctionRef<void()> frames) {
         purpose_ = purpose;
@@ -138,10 +172,7 @@ private:
         for (int probe = 0; probe < probes; ++probe) {
             replay_from(frame - 1, Purpose::probe);
             running_.set_end(timeline, frame);
-            const detail::Differences found =
-                differences_between(detail::data_of(running_.end()), detail::data_of(first_run(frame).end()));
-            const StateDifference* again = detail::find_place(found.listed, field);
-            values.push_back(again != nullptr ? again->ours : field.theirs);
+            values.push_back(value_in(running_, first_run(frame), field));
         }
         return values;
     }

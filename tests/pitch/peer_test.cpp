@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <deque>
+#include <fstream>
 
 namespace pitch::test {
 namespace {
@@ -93,6 +94,40 @@ TEST_CASE("a peer joins one that started alone") {
     CHECK(outcome(second, 0).at("compared_frames") >= 10);
     first.signal(SIGINT);
     CHECK(outcome(first, 0).at("rollbacks") > 0);
+}
+
+TEST_CASE("an old file is replaced only once there is something to write") {
+    const Scratch files;
+    const std::string old(1 << 20, 'x');
+    for (const char* name : {"twr", "sums"}) std::ofstream(files / name) << old;
+    Words words{"peer", "--player", "0",           "--bot",       "--seconds",
+                "0.1",  "--record", files / "twr", "--checksums", files / "sums"};
+    Words unanswered = words;
+    unanswered.insert(unanswered.end(), {"--peer", "1=" + unused_addresses(1).front(), "--timeout", "1"});
+    CHECK(Process(unanswered).status() == 1);
+    for (const char* name : {"twr", "sums"}) CHECK((read_file(files / name) == old));
+
+    CHECK(Process(words).status() == 0);
+    CHECK(Process({"replay", files / "twr"}).status() == 0);
+    CHECK(read_file(files / "sums").starts_with("0 "));
+    for (const char* name : {"twr", "sums"}) CHECK(read_file(files / name).size() < old.size());
+}
+
+TEST_CASE("an output may not be the file of another flag") {
+    const Scratch files;
+    const std::string file = files / "1.csv";
+    REQUIRE(Process({"keygen", file}).status() == 0);
+    const std::string before = read_file(file);
+    for (const Words& words : {Words{"peer", "--player", "0", "--bot", "--key", file, "--record", file},
+                               Words{"server", "--key", file, "--checksums", files / "./1.csv"},
+                               Words{"client", "--token", file, "--bot", "--record", file},
+                               Words{"match", "--pads", files / ".", "--record", file},
+                               Words{"match", "--checksums", files / "new", "--record", files / "new"}}) {
+        Process process(words);
+        CHECK(process.status() == 2);
+        CHECK_MESSAGE(process.err().find("both name") != std::string::npos, process.err());
+    }
+    CHECK(read_file(file) == before);
 }
 
 TEST_CASE("pitch peer names what is wrong") {

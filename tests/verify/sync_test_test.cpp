@@ -296,6 +296,21 @@ TEST_CASE("a game can draw its own inputs") {
     // [/own-inputs]
 }
 
+TEST_CASE("a setup that never builds the same world twice is named") {
+    tw::Game game = make_game();
+    game.setup([outside = std::make_shared<tw::Random>(1)](tw::World& world) {
+        world.spawn_as(runner(5), Runner{.luck = outside->between(0, 1'000'000)});
+    });
+    const tw::SyncTestResult result = tw::sync_test<Pad>(game);
+    REQUIRE_FALSE(result);
+    const tw::Desync desync = result.desync.value();
+    CHECK(desync.system == "setup");
+    CHECK(desync.mismatches.at(0).frame == 0);
+    CHECK(desync.mismatches.at(0).ours != desync.mismatches.at(0).theirs);
+    CHECK(place_of(desync.differences.at(0)) == "Runner.luck of entity 5");
+    CHECK(desync.cause == tw::LikelyCause::randomness);
+}
+
 TEST_CASE("random inputs of any type are valid and varied") {
     tw::Random random(1);
     std::set<float> aims;

@@ -7,6 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <filesystem>
 #include <iostream>
 #include <limits>
 
@@ -44,6 +45,45 @@ Flag add_number(CLI::App& command, const std::string& name, Number& value, Numbe
             throw UsageError(text(flag_in(name), " takes a ", std::is_integral_v<Number> ? "whole " : "",
                                   "number from ", least, " to ", most, ", not \"", word, '"'));
         });
+}
+
+/// The files that a flag names, going by its placeholder.
+std::vector<std::filesystem::path> files_of(const CLI::Option& option) {
+    if (option.count() == 0) return {};
+    const std::string placeholder = option.get_type_name();
+    const std::string& word = option.results().back();
+    if (placeholder == "FILE") return {word};
+    if (placeholder == "PREFIX") return {word + ".up", word + ".down"};
+    std::vector<std::filesystem::path> files;
+    std::error_code unreadable;
+    while (placeholder == "DIR") {
+        std::filesystem::path next = std::filesystem::path(word) / text(files.size() + 1, ".csv");
+        if (!exists(next, unreadable)) break;
+        files.push_back(std::move(next));
+    }
+    return files;
+}
+
+/// Neither need exist yet. A device, such as /dev/null, may be shared.
+bool are_one_file(const std::filesystem::path& a, const std::filesystem::path& b) {
+    std::error_code error;
+    if (exists(a, error)) return is_regular_file(a, error) && equivalent(a, b, error);
+    return absolute(a).lexically_normal() == absolute(b).lexically_normal();
+}
+
+/// No file is read for two purposes, so one of the two flags would write over the other's.
+void refuse_shared_files(const CLI::App& command) {
+    std::vector<std::pair<std::string, std::filesystem::path>> named;
+    for (const CLI::Option* option : command.get_options()) {
+        for (const std::filesystem::path& file : files_of(*option)) {
+            for (const auto& [flag, other] : named) {
+                if (flag == option->get_name() || !are_one_file(file, other)) continue;
+                throw UsageError(text(flag, " and ", option->get_name(), " both name \"", file.string(),
+                                      "\": choose another name for the output"));
+            }
+            named.emplace_back(option->get_name(), file);
+        }
+    }
 }
 
 } // namespace
@@ -146,7 +186,10 @@ void CommandLine::dispatch(int count, const char* const* words) {
     }
     std::string names;
     for (const auto& [command, run_command] : commands_) {
-        if (command->parsed()) return run_command();
+        if (command->parsed()) {
+            refuse_shared_files(*command);
+            return run_command();
+        }
         names += (names.empty() ? "" : ", ") + command->get_name();
     }
     throw UsageError("give a command: " + names);

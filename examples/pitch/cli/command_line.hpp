@@ -30,6 +30,7 @@ private:
 
 /// The flags of one command. Each fills in a variable, whose present value is its default.
 /// A `name` has the form "--rtt MS", or just "FILE" for an argument that is known by its place.
+/// Flags that take a FILE, a DIR of pads or a trace's PREFIX are refused if two of them name one file.
 class Flags {
 public:
     explicit Flags(CLI::App& command) noexcept : command_(&command) {}

@@ -4,9 +4,11 @@
 #include "pitch/cli/text.hpp"
 
 #include <cerrno>
+#include <filesystem>
 #include <iomanip>
 #include <iostream>
 #include <system_error>
+#include <utility>
 
 namespace pitch {
 namespace {
@@ -38,13 +40,16 @@ void Output::finish(const std::vector<std::string>& summary, const Json& json) c
 
 ChecksumFile::ChecksumFile(std::string path) : path_(std::move(path)) {
     if (!wanted()) return;
-    file_.open(path_, std::ios::binary);
+    file_.open(path_, std::ios::binary | std::ios::app);
     if (!file_) throw UsageError(cannot_write(path_));
     file_.fill('0');
 }
 
 void ChecksumFile::write(tw::Frame frame, std::uint64_t checksum) {
-    if (wanted()) file_ << std::dec << frame << ' ' << std::hex << std::setw(16) << checksum << '\n';
+    if (!wanted()) return;
+    if (!std::exchange(begun_, true) && std::filesystem::is_regular_file(path_))
+        std::filesystem::resize_file(path_, 0);
+    file_ << std::dec << frame << ' ' << std::hex << std::setw(16) << checksum << '\n';
 }
 
 void ChecksumFile::close() {

@@ -26,7 +26,7 @@ private:
     bool json_;
 };
 
-/// The file of --checksums. With an empty path it writes nothing.
+/// The file of --checksums. With an empty path it writes nothing. An old file stays until the first line.
 class ChecksumFile {
 public:
     explicit ChecksumFile(std::string path);
@@ -39,6 +39,7 @@ public:
 private:
     std::string path_;
     std::ofstream file_;
+    bool begun_ = false;
 };
 
 } // namespace pitch

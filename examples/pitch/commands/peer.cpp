@@ -44,6 +44,11 @@ struct PeerArguments {
     [[nodiscard]] int limit() const {
         return prediction_limit >= 0 ? prediction_limit : std::max(8, common.chosen.rules.tick_rate * 8 / 60);
     }
+    /// After so many frames together, two peers must have compared a checksum. Two seconds are for the
+    /// network.
+    [[nodiscard]] int frames_to_first_check() const {
+        return checksum_interval + input_delay + limit() + 2 * common.chosen.rules.tick_rate;
+    }
 };
 
 void declare(Flags& flags, PeerArguments& arguments) {
@@ -155,6 +160,13 @@ public:
         }
     }
 
+    /// The last update raises a desync whose report was still under way.
+    template <class Session> void close(Session& session) {
+        session.close();
+        session.update(clock_.now());
+        for (const tw::PeerEvent& event : session.events()) note(event);
+    }
+
     /// Prints the outcome, and throws unless the run was a clean one.
     template <class Stats> void finish(const Stats& stats, const Json& more) {
         const tw::TransportStats& traffic = socket_.stats();
@@ -177,12 +189,18 @@ public:
         checksums_.close();
         record_.close();
         if (desync_) throw RunError(in_brief(*desync_));
+        if (stats.mismatched_checksums > 0) throw RunError("checksums differed");
         if (failure_) throw RunError(*failure_);
     }
 
     /// A peer whose last company fell silent has lost the match.
     void note_solitude() {
         if (lost_ && !failure_) failure_ = "lost the connection to the other peers";
+    }
+
+    void note_nothing_compared() {
+        if (!failure_)
+            failure_ = "no checksum was compared with the other peers, so a desync would have gone unseen";
     }
 
 private:
@@ -232,16 +250,21 @@ void play_as_peer(const PeerArguments& arguments, const Settings& settings, cons
 
     PeerRun run(arguments);
     std::optional<tw::Peer> peer;
+    tw::Frame frames_in_company = 0;
     options.on_match = [&](const tw::Timeline& timeline) { run.on_match(timeline); };
     options.on_tick = [&](tw::Frame frame) {
+        if (peer->stats().peers > 0) ++frames_in_company;
         peer->set_input(arguments.player, controller(peer->timeline(), arguments.player, frame));
     };
     peer.emplace(game, run.transport(), std::move(options));
     run.play(*peer, arguments.limit() + arguments.input_delay + settings.rules.tick_rate / 4);
 
     const tw::PeerStats stats = peer->stats();
-    peer->close();
+    run.close(*peer);
     if (stats.peers == 0) run.note_solitude();
+    const bool check_was_due =
+        arguments.checksum_interval > 0 && frames_in_company > arguments.frames_to_first_check();
+    if (check_was_due && stats.compared_checksums == 0) run.note_nothing_compared();
     run.finish(stats, {{"rollbacks", stats.rollbacks},
                        {"resimulated_frames", stats.resimulated_frames},
                        {"waited_frames", stats.waited_frames}});
@@ -257,7 +280,7 @@ void watch_peer(const PeerArguments& arguments, const Settings& settings, const 
                              .on_match = [&](const tw::Timeline& timeline) { run.on_match(timeline); },
                              .log = settings.log});
     run.play(spectator, 0);
-    spectator.close();
+    run.close(spectator);
     run.finish(spectator.stats(), {});
 }
 

@@ -37,7 +37,7 @@ public:
     /// It must not throw.
     using Sink = std::function<bool(ByteView)>;
 
-    /// Records to a new file, in place of any that has the name.
+    /// Records to a file. Any that has the name is replaced, but only once there is a timeline to record.
     [[nodiscard]] static Result<Recorder> create(const std::string& path, RecorderOptions options = {});
     /// Records to anything else, such as a queue for another thread.
     explicit Recorder(Sink sink, RecorderOptions options = {});

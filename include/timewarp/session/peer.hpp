@@ -112,9 +112,11 @@ public:
     /// is none.
     Status kick(Player player);
 
-    /// Leaves the match, and tells the others so that they need not wait. No update need follow.
+    /// Leaves the match, and tells the others so that they need not wait. No update need follow, but one
+    /// that does raises any desync that was still waiting for the other peer's state.
     void close();
     /// close(), and then join the match that the others are playing, as after being cut off from them.
+    /// Somebody must keep that match: of two peers that have lost each other, only one may call it.
     void rejoin();
 
     [[nodiscard]] PeerStats stats() const;

@@ -45,7 +45,7 @@ struct PeerOptions {
     /// The silence after which a peer or spectator is dropped.
     Duration disconnected_after = std::chrono::seconds(2);
 
-    /// Every so many frames is compared with the other peers, or none for 0. Give all peers the same.
+    /// Every so many frames is compared with the other peers, or none for 0. One with another is refused.
     int checksum_interval = 10;
     /// On a desync with the peer that has this player, take its state. Give all peers the same.
     std::optional<Player> recover_from{};

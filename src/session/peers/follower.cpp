@@ -50,6 +50,14 @@ void Follower::update(Time now, Reporter& reporter, CheckTally& tally) {
     }
 }
 
+void Follower::close(Reporter& reporter) {
+    link.say_goodbye(Parting::left);
+    if (match_ == nullptr) return;
+    if (auto finding = dispute_.conclude(*match_)) {
+        reporter.add(std::move(finding->desync), their_seats_, link.address());
+    }
+}
+
 void Follower::ask_for_seats() {
     if (!std::exchange(asked_, true)) link.post(Lane::prompt, PeerNote::ready, [](BitWriter&) {});
 }

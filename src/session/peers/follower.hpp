@@ -27,6 +27,8 @@ public:
     void update(Time now, Reporter& reporter, CheckTally& tally);
     /// Says, once, that we have caught up and can take our seats.
     void ask_for_seats();
+    /// Says goodbye, and reports a desync whose state is still awaited.
+    void close(Reporter& reporter);
 
     /// Null until the state has arrived.
     [[nodiscard]] SharedMatch* match() const noexcept { return match_; }

@@ -60,22 +60,28 @@ std::optional<Mesh::Expulsion> Mesh::review(Time now) {
 }
 
 std::optional<Mesh::Expulsion> Mesh::drop_silent(Time now) {
-    const Partner* overdue = nullptr;
+    const auto overdue = [&](const Partner& partner) {
+        return partner.link.silence(now) > patience_for(partner);
+    };
+    const Partner* unreached = nullptr;
+    bool in_doubt = false;
     each_connected([&](const Partner& partner) {
-        if (partner.link.silence(now) > patience_for(partner)) overdue = &partner;
-    });
-    if (overdue == nullptr) return std::nullopt;
-
-    // A newcomer that cannot reach a member must not push that one out.
-    if (!overdue->link.ever_heard() && overdue->account().member.admitted < self().admitted) {
-        std::string text("we were let in, but never heard from the peer at ");
-        return Expulsion{EndReason::connection_lost, text.append(to_string(overdue->link.address()))};
-    }
-    // If it is we who have gone deaf, we must not set those who are dropped last against the first.
-    each_connected([&](Partner& partner) {
-        if (partner.link.silence(now) > station_->timing.disconnected_after / 2) {
-            partner.account().dropped = Parting::lost;
+        if (!overdue(partner)) {
+            in_doubt |= partner.link.silence(now) > station_->timing.disconnected_after / 2;
+        } else if (!partner.link.ever_heard() && partner.account().member.admitted < self().admitted) {
+            unreached = &partner;
         }
+    });
+    // A newcomer that cannot reach a member must not push that one out.
+    if (unreached != nullptr) {
+        std::string text("we were let in, but never heard from the peer at ");
+        return Expulsion{EndReason::connection_lost, text.append(to_string(unreached->link.address()))};
+    }
+    // If it is we who have gone deaf, we must not set those who are dropped last against the first. So nobody
+    // is dropped until each who is in doubt has been heard, or is overdue too.
+    if (in_doubt) return std::nullopt;
+    each_connected([&](Partner& partner) {
+        if (overdue(partner)) partner.account().dropped = Parting::lost;
     });
     return std::nullopt;
 }
@@ -127,11 +133,15 @@ void Mesh::part_with(const Ledger::Departure& departure) {
     const Seats seats = departure.member.seats;
     const Address address = partner->link.address();
     if (departure.why != Parting::left) partner->link.say_goodbye(departure.why);
-    if (auto finding = partner->dispute.conclude(*match_)) {
-        station_->reporter.add(std::move(finding->desync), seats, address);
-    }
+    conclude_dispute(*partner, seats);
     station_->reporter.add({PeerEvent::Kind::disconnected, players_of(seats), address, ledger_.sealed(),
                             reason_of(departure.why)});
+}
+
+void Mesh::conclude_dispute(Partner& partner, Seats seats) {
+    if (auto finding = partner.dispute.conclude(*match_)) {
+        station_->reporter.add(std::move(finding->desync), seats, partner.link.address());
+    }
 }
 
 void Mesh::offer_unsealed() {
@@ -176,6 +186,8 @@ void Mesh::close(Time now) {
         partner.send(now, match_->timeline().frame(), 0);
         partner.link.say_goodbye(Parting::left);
     });
+    for (const auto& [serial, partner] : partners_)
+        conclude_dispute(*partner, partner->account().member.seats);
     gallery_.close(now);
 }
 

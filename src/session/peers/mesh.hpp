@@ -32,6 +32,7 @@ public:
 
     /// Compares checksums and sends. `batch` is as for Partner::send().
     void send(Time now, Frame batch);
+    /// Says goodbye, and reports each desync whose state is still awaited.
     void close(Time now);
 
     /// How far our clock is ahead of the others', on average.
@@ -51,6 +52,7 @@ private:
     [[nodiscard]] Duration patience_for(const Partner& partner) const;
     [[nodiscard]] std::optional<Expulsion> drop_silent(Time now);
     void part_with(const Ledger::Departure& departure);
+    void conclude_dispute(Partner& partner, Seats seats);
     void take_sealed(const Ledger::Sealed& sealed, Time now);
     void offer_unsealed();
     void check(Partner& partner, Time now);

@@ -69,7 +69,7 @@ std::uint64_t plan_of(const PeerOptions& options) {
     std::ranges::sort(founders);
     std::uint64_t plan = detail::hash_bytes(options.match.config.bytes(), options.match.seed);
     for (const Seats seats : founders) plan = mix(plan, seats);
-    return plan | 1;
+    return make_plan(plan, options.checksum_interval);
 }
 
 /// An address that we were given is likelier to reach a founder from here than the one at which our sponsor
@@ -143,6 +143,12 @@ void Peer::Impl::found_match() {
 void Peer::Impl::catch_up(Time now) {
     SharedMatch& match = *station.match;
     match.reconcile();
+    if (match.checksum_interval() != options.checksum_interval) {
+        return station.end(EndReason::game_differs, "the match has a checksum_interval of " +
+                                                        std::to_string(match.checksum_interval()) +
+                                                        ", and ours is " +
+                                                        std::to_string(options.checksum_interval));
+    }
     for (Frame left = station.catch_up_frames; left > 0 && match.timeline().frame() < match.sealed();
          --left) {
         match.run_frame();

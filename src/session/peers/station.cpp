@@ -29,6 +29,7 @@ EndReason reason_of(Verdict verdict) noexcept {
     switch (verdict) {
     case Verdict::protocol_differs: return EndReason::protocol_differs;
     case Verdict::game_differs:
+    case Verdict::interval_differs:
     case Verdict::plan_differs: return EndReason::game_differs;
     case Verdict::content_differs: return EndReason::content_differs;
     case Verdict::no_room: return EndReason::server_full;
@@ -149,7 +150,7 @@ SharedMatch& Station::start_match(std::unique_ptr<SharedMatch> started) {
 }
 
 void Station::hang_up() {
-    if (follower) follower->link.say_goodbye(Parting::left);
+    if (follower) follower->close(reporter);
     follower.reset();
     caller.reset();
 }

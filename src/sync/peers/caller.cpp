@@ -69,6 +69,9 @@ void Caller::note_refusal(const Callee& callee, Time now) {
     case Verdict::plan_differs:
         text += " would start with other players, another seed or another configuration";
         break;
+    case Verdict::interval_differs:
+        text += " has another checksum_interval than our " + std::to_string(checksum_interval_of(call_.plan));
+        break;
     case Verdict::no_room: text += " has no room"; break;
     default: text += " refused us"; break;
     }
@@ -85,7 +88,9 @@ Answer Caller::answer(const Call& call) const {
         // One that we do not expect may only be early for joining us later.
         const auto expects = [&](const Callee& callee) { return (callee.line.seats & call.seats) != 0; };
         const bool founder = std::ranges::any_of(callees_, expects) || (call.seats & call_.seats) != 0;
-        return {.verdict = founder ? Verdict::plan_differs : Verdict::busy};
+        if (!founder) return {.verdict = Verdict::busy};
+        const bool same_interval = checksum_interval_of(call.plan) == checksum_interval_of(call_.plan);
+        return {.verdict = same_interval ? Verdict::plan_differs : Verdict::interval_differs};
     }
     const std::optional<Roster> roster = planned_roster();
     return {.verdict = Verdict::gathering,
@@ -122,7 +127,8 @@ std::optional<Roster> Caller::founders() const {
 std::string Caller::describe_wait() const {
     const auto silent = std::ranges::find_if(callees_, [](const Callee& callee) { return !callee.answer; });
     if (silent != callees_.end()) return name_of(silent->line.address).append(" does not answer");
-    return call_.plan == 0 ? "no match is running" : "the other peers have not all heard each other";
+    return call_.plan == 0 ? "no match is running. One peer must keep it, and not call rejoin()"
+                           : "the other peers have not all heard each other";
 }
 
 } // namespace timewarp::detail::peers

@@ -9,6 +9,7 @@ using namespace std::chrono_literals;
 
 /// More than a follower that is a minute behind can have waiting.
 constexpr std::size_t max_claims = 1 << 17;
+/// How long we wait for a state of which nothing more arrives.
 constexpr Duration patience = 10s;
 /// However often the other end asks, we encode a state for it no more often than this.
 constexpr Duration between_answers = 250ms;
@@ -75,8 +76,10 @@ std::optional<Dispute::Finding> Dispute::judge(PeerLink& link, const SharedMatch
     theirs_.erase(theirs_.begin(), claim);
 
     if (!case_) return std::nullopt;
+    const double progress = link.bulk().progress();
+    if (std::exchange(case_->progress, progress) < progress) case_->last_news = now;
     const bool to_hand = case_->their_state && case_->their_state->frame() <= confirmed;
-    return to_hand || now - case_->opened > patience ? conclude(match) : std::nullopt;
+    return to_hand || now - case_->last_news > patience ? conclude(match) : std::nullopt;
 }
 
 void Dispute::compare(const Claim& claim, PeerLink& link, const SharedMatch& match, Time now,

@@ -47,7 +47,8 @@ private:
     struct Case {
         Desync desync;
         Snapshot our_state;
-        Time opened{};
+        Time last_news{}; ///< When it was opened, or more of their state last came.
+        double progress = 0;
         std::optional<Snapshot> their_state{};
         bool finite = false;
     };

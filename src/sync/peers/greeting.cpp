@@ -11,6 +11,8 @@ namespace {
 /// It spells "tw peers".
 constexpr std::uint64_t greeting_key = 0x7372'6565'7020'7774;
 constexpr unsigned line_bits = 3;
+/// A plan's low bits are its checksum interval, and the next is always set.
+constexpr std::uint64_t plan_mark = 1 << 17;
 constexpr std::size_t max_hashes = 448;
 /// A call with trait hashes is padded to this, which is the room for its answer.
 constexpr std::size_t padded_bits = std::size_t{8} * 1000;
@@ -68,6 +70,14 @@ void send_greeting(Transport& transport, const Address& to, const Call& call, bo
 Build::Build(const Rules& rules, std::uint64_t content)
     : traits(traits_of(rules, Tracking::unsent)), fingerprint(detail::fingerprint(traits)),
       content_hash(content) {}
+
+std::uint64_t make_plan(std::uint64_t match_hash, Frame checksum_interval) noexcept {
+    return (match_hash & ~(plan_mark - 1)) | plan_mark | static_cast<std::uint64_t>(checksum_interval);
+}
+
+Frame checksum_interval_of(std::uint64_t plan) noexcept {
+    return static_cast<Frame>(plan % plan_mark);
+}
 
 std::uint64_t fresh_nonce() {
     std::random_device device;

@@ -28,9 +28,8 @@ struct Call {
     std::uint8_t line = 0;   ///< Which of the caller's addresses this is for.
     std::uint64_t fingerprint = 0;
     std::uint64_t content_hash = 0;
-    std::uint64_t plan =
-        0;           ///< A hash of the match that the caller would start, or 0 if it would only join one.
-    Seats seats = 0; ///< None for a spectator.
+    std::uint64_t plan = 0; ///< From make_plan(), or 0 if the caller would only join a match.
+    Seats seats = 0;        ///< None for a spectator.
     std::uint64_t cookie = 0;
     /// A short hash of each of the caller's traits, once it has heard that the games differ and wants to know
     /// how.
@@ -42,6 +41,7 @@ enum class Verdict : std::uint8_t {
     game_differs,
     content_differs,
     plan_differs,
+    interval_differs,
     refused,
     no_room,
     busy,      ///< Call again.
@@ -61,6 +61,10 @@ struct Answer {
     std::vector<Trait> other_traits{};     ///< As many as fit of those that the caller lacks.
     std::vector<bool> unknown_traits = {}; ///< By the call's hashes.
 };
+
+/// Stands for a match that a caller would start. It is never 0.
+[[nodiscard]] std::uint64_t make_plan(std::uint64_t match_hash, Frame checksum_interval) noexcept;
+[[nodiscard]] Frame checksum_interval_of(std::uint64_t plan) noexcept;
 
 /// A number that no other run of the program is likely to draw.
 [[nodiscard]] std::uint64_t fresh_nonce();

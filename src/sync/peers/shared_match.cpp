@@ -11,7 +11,8 @@ using namespace std::chrono_literals;
 
 constexpr Duration longest_backlog = 60s;
 constexpr Duration states_kept_for = 2s;
-constexpr Duration inputs_kept_for = 10s;
+/// An adopted state is as old as its transfer was long, and the largest takes half of this on a fast link.
+constexpr Duration inputs_kept_for = 64s;
 
 TimelineOptions timeline_options(const SharedMatchOptions& options, int tick_rate) {
     return {.window = options.window,

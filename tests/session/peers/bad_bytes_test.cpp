@@ -5,6 +5,8 @@
 
 #include <timewarp/math/random.hpp>
 
+namespace bad_bytes_test {
+
 using namespace party;
 using namespace tw::detail;
 using namespace tw::detail::peers;
@@ -181,3 +183,5 @@ TEST_CASE("a caller that shows no cookie is sent no more than it sent and distur
     party.check_agreed_at(100);
     CHECK(party[0].peer->stats().strays == strays + 200);
 }
+
+} // namespace bad_bytes_test

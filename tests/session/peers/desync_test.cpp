@@ -1,5 +1,7 @@
 #include "party.hpp"
 
+namespace desync_test {
+
 using namespace party;
 
 TEST_CASE("rollbacks raise no false alarm and a real fault raises one") {
@@ -60,10 +62,59 @@ TEST_CASE("a desync is reported even if the other peer goes before it can send i
     CHECK(desync.compared_frame == -1);
 }
 
+TEST_CASE("a desync is reported even if we leave before the other state has come") {
+    Party party({.round_trip = 200ms});
+    party.start_peer(0, Party::options_for(0, 2));
+    party.start_peer(1, Party::options_for(1, 2), make_game({.wrong_sine_at = 50}));
+    party.run_until([&] { return party[0].peer->stats().mismatched_checksums > 0; });
+    REQUIRE(party[0].seen(Kind::desync).empty());
+    SUBCASE("by close") {
+        party[0].peer->close();
+    }
+    SUBCASE("by rejoin") {
+        party[0].peer->rejoin();
+    }
+    SUBCASE("by being kicked") {
+        REQUIRE_OK(party[1].peer->kick(0));
+    }
+    party.run_for(300ms);
+    CHECK(party[0].only(Kind::desync).frame == 50);
+}
+
+TEST_CASE("a spectator that closes reports the desync that it had found") {
+    Party party({.round_trip = 200ms});
+    party.start_founders(2);
+    tw::Spectator& spectator = party.start_spectator(2, 0, {}, make_game({.wrong_sine_at = 200}));
+    party.run_until([&] { return spectator.stats().mismatched_checksums > 0; });
+    REQUIRE(party[2].seen(Kind::desync).empty());
+    spectator.close();
+    party.step();
+    CHECK(party[2].only(Kind::desync).frame == 200);
+}
+
+TEST_CASE("a peer with another checksum interval is refused by name") {
+    for (const int interval : {0, 7, 65'536}) {
+        Party party({.round_trip = 60ms});
+        party.start_peer(0, Party::options_for(0, 2));
+        party.start_peer(1, Party::options_for(1, 2, {.checksum_interval = interval}));
+        party.run_for(2s);
+        CHECK(party[0].only(Kind::ended).text == "the peer at #1 has another checksum_interval than our 10");
+        CHECK(party[1].only(Kind::ended).text.ends_with("than our " + std::to_string(interval)));
+
+        party.start_peer(0, {.checksum_interval = interval});
+        party.start_peer(1, Party::options_for(1, 1));
+        party.run_for(2s);
+        CHECK(party[1].only(Kind::ended).reason == tw::EndReason::game_differs);
+        CHECK(party[1].only(Kind::ended).text ==
+              "the match has a checksum_interval of " + std::to_string(interval) + ", and ours is 10");
+        CHECK(party[0].seen(Kind::joined).empty());
+    }
+}
+
 TEST_CASE("without checksums nothing is compared") {
     Party party;
     party.start_peer(0, Party::options_for(0, 2, {.checksum_interval = 0}));
-    party.start_peer(1, Party::options_for(1, 2), make_game({.wrong_sine_at = 5}));
+    party.start_peer(1, Party::options_for(1, 2, {.checksum_interval = 0}), make_game({.wrong_sine_at = 5}));
     party.run_to(100);
     for (const int index : {0, 1}) CHECK(party[index].peer->stats().compared_checksums == 0);
 }
@@ -91,6 +142,25 @@ TEST_CASE("a peer recovers by adopting the designated peer's state") {
     }
 }
 
+TEST_CASE("a peer recovers from a state that is long on its way") {
+    Party party({.round_trip = 60ms, .bytes_per_second = 8000});
+    // The match keeps its pace through the link's full queue, so that the state is old when it has come.
+    for (const int index : {0, 1}) party[index].play = [](tw::Player, tw::Frame) { return Stick{}; };
+    party.start_founders(2, {.prediction_limit = 120, .checksum_interval = 60, .recover_from = 0},
+                         make_game({.ballast = 8000}));
+    party.run_to(30);
+    party[1].peer->timeline().edit().set(body_of(1), Body{.x = 99});
+    party.run_until([&] { return party[1].peer->stats().mismatched_checksums > 0; });
+    const tw::Time found = party.network.now();
+    party.run_until([&] { return !party[1].seen(Kind::recovered).empty(); });
+    CHECK(party.network.now() - found > 11s);
+
+    const tw::Frame healed = party[1].only(Kind::recovered).frame;
+    CHECK(healed - party[1].only(Kind::desync).frame > 11 * 60);
+    party.run_to(healed + 10);
+    CHECK(party[1].checksums.at(healed + 10) == party[0].checksums.at(healed + 10));
+}
+
 TEST_CASE("a NaN is named but never adopted") {
     Party party({.round_trip = 60ms});
     party.start_founders(2, {.recover_from = 0});
@@ -115,3 +185,5 @@ TEST_CASE("a spectator whose game differs learns in which field") {
         CHECK(party[0].seen(Kind::desync).empty());
     }
 }
+
+} // namespace desync_test

@@ -2,6 +2,8 @@
 
 #include <timewarp/math/random.hpp>
 
+namespace membership_test {
+
 using namespace party;
 
 namespace {
@@ -145,6 +147,41 @@ TEST_CASE("two peers that drop at once leave in the same frames for all") {
     }
 }
 
+TEST_CASE("a peer that pauses while another times out is not dropped with it") {
+    for (const int paused : {0, 1}) {
+        Party party({.round_trip = 20ms});
+        party.start_founders(3);
+        party.run_to(40);
+        party.crash(2);
+        party.run_for(800ms);
+        party[paused].frozen = true;
+        party.run_for(1350ms);
+        party[paused].frozen = false;
+        party.check_agreed_at(200);
+        for (const int index : {0, 1}) CHECK(party[index].only(Kind::disconnected).players == std::vector{2});
+    }
+}
+
+TEST_CASE("two peers that lost each other meet again if only one calls rejoin") {
+    Party party({.round_trip = 100ms});
+    party.start_founders(2, {.connect_timeout = 5s});
+    party.run_to(60);
+    party.isolate(1);
+    party.run_until([&] { return company(party[0]) + company(party[1]) == 0; });
+    party[1].peer->rejoin();
+    party.run_for(1s);
+    party.isolate(1, false);
+    SUBCASE("one") {
+        party.run_until([&] { return company(party[1]) == 1; });
+        party.check_agreed_at(party[0].confirmed() + 90);
+    }
+    SUBCASE("both") {
+        party[0].peer->rejoin();
+        party.run_for(6s);
+        CHECK(party[1].only(Kind::ended).text.ends_with("not call rejoin()"));
+    }
+}
+
 TEST_CASE("a link that fails costs the match only one peer") {
     Party party({.round_trip = 60ms, .jitter = 20ms});
     party.start_founders(4);
@@ -229,7 +266,8 @@ TEST_CASE("a new peer that knows one address joins a large match without holding
     party.run_to(60);
     const double waited = party[1].peer->stats().waited_frames;
 
-    tw::Peer& late = party.start_peer(2, Party::options_for(2, 1, {.join_data = tw::encode(Shirt{7})}), game);
+    tw::Peer& late = party.start_peer(
+        2, Party::options_for(2, 1, {.join_data = tw::encode(Shirt{7}), .checksum_interval = 60}), game);
     party.run_until([&] { return late.load_progress() > 0.5; });
     CHECK(late.state() == tw::PeerState::loading);
     party.run_until([&] { return late.state() == tw::PeerState::playing; });
@@ -307,3 +345,5 @@ TEST_CASE("peers who play together never disagree whatever befalls them") {
         gather(party, peers, options);
     }
 }
+
+} // namespace membership_test

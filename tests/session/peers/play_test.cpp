@@ -1,8 +1,11 @@
 #include "party.hpp"
 
+#include <timewarp/math/random.hpp>
 #include <timewarp/secure/sealed_transport.hpp>
 
 #include <sstream>
+
+namespace play_test {
 
 using namespace party;
 
@@ -304,6 +307,24 @@ TEST_CASE("peers agree at the longest delay and prediction limit") {
     party.check_agreed_at(900);
 }
 
+TEST_CASE("two busy peers 100 ms apart each send at most 3500 bytes a second") {
+    Party party({.round_trip = 100ms});
+    tw::Random random(1);
+    for (const int index : {0, 1}) {
+        party[index].play = [&](tw::Player, tw::Frame) {
+            return Stick{static_cast<std::int8_t>(random.between(-128, 127)), random.chance(0.5F)};
+        };
+    }
+    party.start_founders(2);
+    party.run_for(20s);
+    for (const int index : {0, 1}) {
+        const tw::Traffic sent = party[index].relay.stats().sent;
+        CHECK(sent.bytes / 20 <= 3500);
+        CHECK(sent.datagrams / 20 >= 58);
+        CHECK(party[index].peer->stats().compared_checksums > 110);
+    }
+}
+
 TEST_CASE("once warm neither peers nor a spectator allocate") {
     Party party({.round_trip = 100ms});
     party.start_founders(3);
@@ -315,3 +336,5 @@ TEST_CASE("once warm neither peers nor a spectator allocate") {
     for (const Machine& machine : party.machines) CHECK(machine.allocations == 0);
     CHECK(party[0].peer->stats().rollbacks > rollbacks + 200);
 }
+
+} // namespace play_test

@@ -2,6 +2,8 @@
 
 #include <timewarp/present/presenter.hpp>
 
+namespace spectator_test {
+
 using namespace party;
 
 TEST_CASE("a spectator joins late on a lossy link and never rolls back") {
@@ -146,3 +148,5 @@ TEST_CASE("a presenter follows a peer and a spectator as it does a client") {
     }
     CHECK(drawn > 120);
 }
+
+} // namespace spectator_test
