@@ -16,9 +16,8 @@ fi
 readonly seconds=${1:-20}
 readonly clients=4
 readonly pitch=build/release/bin/pitch
-packages=(g++ cmake ninja-build libboost-dev libcereal-dev libxxhash-dev libsodium-dev
-    libcli11-dev nlohmann-json3-dev doctest-dev)
-if $window; then packages+=(pkgconf libsdl2-dev libimgui-dev libstb-dev); fi
+mapfile -t packages < <(grep -v '^#' scripts/packages.txt)
+if $window; then packages+=(libsdl2-dev libimgui-dev libstb-dev); fi
 
 die() {
     echo "play.sh: $1" >&2

@@ -84,6 +84,19 @@ void Game::add(detail::System system) {
     systems.insert(later, std::move(system));
 }
 
+void Game::add_system(std::string_view name, std::function<void(World&, const Step&)> run,
+                      const SystemOptions& options) {
+    add(detail::System{.name = std::string(name), .write = std::move(run), .options = options});
+}
+
+void Game::add_watch(std::string_view name, std::function<void(const World&, const WatchStep&)> run,
+                     WatchOptions options) {
+    add(detail::System{.name = std::string(name),
+                       .watch = std::move(run),
+                       .options = {options.stage},
+                       .runs = options.runs});
+}
+
 void Game::set_input(detail::InputType type) {
     const TypeKey& old = rules_.input.info.key;
     if (old != type_key<Nothing> && old != type.info.key) {

@@ -3,6 +3,7 @@
 #include <timewarp/game/game.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <ostream>
 #include <tuple>
 
@@ -80,7 +81,7 @@ void Playback::update(Time now) {
 }
 
 void Playback::set_speed(double speed) {
-    if (!(speed >= 0 && speed <= max_speed))
+    if (std::isnan(speed) || speed < 0 || speed > max_speed)
         detail::fail("a playback's speed must be from 0 to 1,000. To go back, seek().");
     impl_->speed = speed;
 }

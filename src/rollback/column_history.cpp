@@ -61,8 +61,8 @@ void ColumnHistory::clear() noexcept {
 ColumnView ColumnHistory::view(std::size_t slot) const {
     slot = std::min(slot, done_);
     auto [column, end] = next_whole(slot);
-    while (end-- > slot) {
-        if (const Journal* journal = journal_at(end)) {
+    for (std::size_t later = end; later > slot; --later) {
+        if (const Journal* journal = journal_at(later - 1)) {
             column = in_scratch(column);
             journal->undo_into(scratch_);
         }

@@ -40,8 +40,8 @@ private:
     };
 
     template <class Call> void each(const Call& call) const {
-        for (std::size_t i = 0; i < entries_.size();
-             ++i) { // NOLINT(modernize-loop-convert): calls may add one
+        // NOLINTNEXTLINE(modernize-loop-convert): a call may add a listener
+        for (std::size_t i = 0; i < entries_.size(); ++i) {
             if (entries_[i].listener != nullptr) call(entries_[i]);
         }
     }

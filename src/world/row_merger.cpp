@@ -96,8 +96,8 @@ void RowMerger::merge_in_place(Column& column) const noexcept {
     for (const Piece& piece : pieces_) {
         if (piece.to < piece.first) move(piece);
     }
-    for (auto piece = pieces_.rbegin(); piece != pieces_.rend(); ++piece) {
-        if (piece->to > piece->first) move(*piece);
+    for (std::size_t i = pieces_.size(); i-- > 0;) {
+        if (pieces_[i].to > pieces_[i].first) move(pieces_[i]);
     }
     for (const Piece& piece : pieces_) {
         if (piece.added != no_row) {

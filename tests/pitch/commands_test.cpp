@@ -10,7 +10,7 @@
 #include <set>
 #include <sstream>
 
-namespace pitch::test {
+namespace pitch::test::commands_test {
 namespace {
 
 using Arguments = std::vector<std::string>;
@@ -213,4 +213,4 @@ TEST_CASE("bad usage is named in one line") {
 }
 
 } // namespace
-} // namespace pitch::test
+} // namespace pitch::test::commands_test

@@ -4,7 +4,7 @@
 
 #include <set>
 
-namespace pitch::test {
+namespace pitch::test::match_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -208,4 +208,4 @@ TEST_CASE("a fault that is planted in one frame of a lone client is corrected") 
 }
 
 } // namespace
-} // namespace pitch::test
+} // namespace pitch::test::match_test

@@ -4,7 +4,7 @@
 #include "process.hpp"
 #include "support/check.hpp"
 
-namespace pitch::test {
+namespace pitch::test::measure_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -63,4 +63,4 @@ TEST_CASE("the predictors command draws a curve for each predictor") {
     CHECK(unwritable.status() == 2);
 }
 
-} // namespace pitch::test
+} // namespace pitch::test::measure_test

@@ -1,7 +1,7 @@
 #include "pitch/control/pad_file.hpp"
 #include "scene.hpp"
 
-namespace pitch::test {
+namespace pitch::test::pad_file_test {
 namespace {
 
 std::vector<Pad> two_rows() {
@@ -74,4 +74,4 @@ TEST_CASE("a row lasts a sixtieth of a second at any tick rate and the rows repe
 }
 
 } // namespace
-} // namespace pitch::test
+} // namespace pitch::test::pad_file_test

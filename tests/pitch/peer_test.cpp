@@ -9,7 +9,7 @@
 #include <deque>
 #include <fstream>
 
-namespace pitch::test {
+namespace pitch::test::peer_test {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -147,4 +147,4 @@ TEST_CASE("pitch peer names what is wrong") {
 }
 
 } // namespace
-} // namespace pitch::test
+} // namespace pitch::test::peer_test

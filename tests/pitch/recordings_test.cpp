@@ -12,7 +12,7 @@
 #include <fstream>
 #include <map>
 
-namespace pitch::test {
+namespace pitch::test::recordings_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -188,4 +188,4 @@ TEST_CASE("a client that falls behind and is reset records what the server had")
 }
 
 } // namespace
-} // namespace pitch::test
+} // namespace pitch::test::recordings_test

@@ -5,7 +5,7 @@
 
 #include <set>
 
-namespace pitch::test {
+namespace pitch::test::rules_test {
 namespace {
 
 constexpr tw::Entity red = footballer_id(0);
@@ -313,4 +313,4 @@ TEST_CASE("two teams of bots score and stun and take shields") {
 }
 
 } // namespace
-} // namespace pitch::test
+} // namespace pitch::test::rules_test

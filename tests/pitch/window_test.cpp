@@ -7,7 +7,7 @@
 
 #include <cstdlib>
 
-namespace pitch::test {
+namespace pitch::test::window_test {
 namespace {
 
 /// Keeps this process and its children off any real screen.
@@ -114,4 +114,4 @@ TEST_CASE("a gamepad steers past its dead zone and a tap between two samples cou
     SDL_Quit();
 }
 
-} // namespace pitch::test
+} // namespace pitch::test::window_test

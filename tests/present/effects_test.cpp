@@ -2,6 +2,8 @@
 
 #include <map>
 
+namespace effects_test {
+
 using namespace scene;
 
 namespace {
@@ -233,3 +235,5 @@ TEST_CASE("under random late inputs each effect starts once and the confirmed ar
         CHECK(s.all.size() == 2 * times_told.size());
     }
 }
+
+} // namespace effects_test

@@ -1,5 +1,7 @@
 #include "present/scene.hpp"
 
+namespace existence_test {
+
 using namespace scene;
 using doctest::Approx;
 
@@ -189,3 +191,5 @@ TEST_CASE("a system reads a rival where the presenter drew it and again in a rep
     s.play_to(104);
     CHECK(s.timeline.world().get<Body>(hero).aimed_at == 104 - 30); // The game's cap.
 }
+
+} // namespace existence_test

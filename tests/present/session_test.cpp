@@ -9,6 +9,8 @@
 #include <map>
 #include <set>
 
+namespace session_test {
+
 using namespace scene;
 
 namespace {
@@ -176,3 +178,5 @@ TEST_CASE("a warm presenter allocates nothing") {
     };
     CHECK(allocations_of(true) == allocations_of(false));
 }
+
+} // namespace session_test

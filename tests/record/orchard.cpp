@@ -12,7 +12,8 @@ void work(tw::World& world, const tw::Step& step, tw::Player player) {
     if (!world.has<Place>(picker(player)) || !world.has<Basket>(picker(player))) return;
 
     const Pad& pad = step.input<Pad>(player);
-    world.modify<Place>(picker(player)).x += pad.x * static_cast<float>(world.resource<Config>().value) / 64;
+    world.modify<Place>(picker(player)).x +=
+        static_cast<float>(pad.x) * static_cast<float>(world.resource<Config>().value) / 64;
     if (!pad.pick || step.previous_input<Pad>(player).pick) return;
 
     std::vector<std::uint8_t>& apples = world.modify<Basket>(picker(player)).apples;

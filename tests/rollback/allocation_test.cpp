@@ -51,7 +51,8 @@ tw::Game make_game(std::uint32_t entities) {
             world.spawn_as(tw::Entity::from_id(id), Place{}, Health{});
     });
     game.system("push", [](tw::World& world, const tw::Step& step) {
-        world.each<Place>([&](Place& place) { place.x += step.input<Pad>(0).push * step.dt(); });
+        world.each<Place>(
+            [&](Place& place) { place.x += static_cast<float>(step.input<Pad>(0).push) * step.dt(); });
     });
     game.system("hurt", [=](tw::World& world, const tw::Step&) {
         for (int hit = 0; hit < 20; ++hit)

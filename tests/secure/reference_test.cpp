@@ -5,7 +5,7 @@
 #include "secure/packet.hpp"
 #include "secure/token_format.hpp"
 
-namespace timewarp::test {
+namespace timewarp::test::reference_test {
 namespace {
 
 using namespace detail;
@@ -58,4 +58,4 @@ TEST_CASE("a payload is sealed byte for byte as the reference implementation sea
 }
 
 } // namespace
-} // namespace timewarp::test
+} // namespace timewarp::test::reference_test

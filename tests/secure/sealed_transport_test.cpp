@@ -4,7 +4,7 @@
 
 #include <set>
 
-namespace timewarp::test {
+namespace timewarp::test::sealed_transport_test {
 namespace {
 
 struct Member {
@@ -155,4 +155,4 @@ TEST_CASE("on dreadful links sealed datagrams arrive intact and at most once") {
 }
 
 } // namespace
-} // namespace timewarp::test
+} // namespace timewarp::test::sealed_transport_test

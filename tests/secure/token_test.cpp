@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-namespace timewarp::test {
+namespace timewarp::test::token_test {
 namespace {
 
 const std::string digits = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1efb";
@@ -112,4 +112,4 @@ TEST_CASE("a token at its limits is made and one just over is refused") {
 }
 
 } // namespace
-} // namespace timewarp::test
+} // namespace timewarp::test::token_test

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+namespace clock_test {
+
 using namespace yard;
 using Event = tw::ClientEvent::Kind;
 
@@ -250,3 +252,5 @@ TEST_CASE("a round trip longer than the window holds the picture back and loses 
     CHECK(guest->stats().resyncs == 0);
     guest.check_agrees(250);
 }
+
+} // namespace clock_test

@@ -1,5 +1,7 @@
 #include "session/arena.hpp"
 
+namespace guide_test {
+
 // The code in docs/client-server.md.
 
 using namespace yard;
@@ -65,3 +67,5 @@ TEST_CASE("the guide's server and client play and chat and have a rematch") {
     run(100ms);
     CHECK(shown == std::vector<std::string>{"again?", "the server closed the connection"});
 }
+
+} // namespace guide_test

@@ -5,6 +5,8 @@
 #include <timewarp/game/predictors.hpp>
 #include <timewarp/present/presenter.hpp>
 
+namespace inputs_test {
+
 using namespace yard;
 
 namespace {
@@ -321,3 +323,5 @@ TEST_CASE("commands of any size and the effects that only the server emits reach
     CHECK(guest.replays.made > 300);
     CHECK(guest.replays.mismatched == 0);
 }
+
+} // namespace inputs_test

@@ -1,5 +1,7 @@
 #include "session/arena.hpp"
 
+namespace lifecycle_test {
+
 using namespace yard;
 using tw::EndReason;
 using Event = tw::ServerEvent::Kind;
@@ -277,3 +279,5 @@ TEST_CASE("options and calls that make no sense name their cure") {
     guest.pad = [&](tw::Frame, tw::Player) { return (guest->close(), Pad{}); };
     CHECK_MISUSE(arena.run(1s), "callbacks");
 }
+
+} // namespace lifecycle_test

@@ -4,6 +4,8 @@
 
 #include <set>
 
+namespace matches_test {
+
 using namespace yard;
 
 namespace {
@@ -201,3 +203,5 @@ TEST_CASE("damaged packets that pass the host never crash either end") {
         bystander.check_agrees(200);
     }
 }
+
+} // namespace matches_test

@@ -1,5 +1,7 @@
 #include "session/arena.hpp"
 
+namespace mishaps_test {
+
 using namespace yard;
 
 TEST_CASE("a link that fails one way is lost at both ends and not taken for a goodbye") {
@@ -50,3 +52,5 @@ TEST_CASE("a frame in which the server's system threw is run again with its join
     arena.run(100ms);
     CHECK(arena.world().alive(runner(0)));
 }
+
+} // namespace mishaps_test

@@ -3,6 +3,8 @@
 
 #include <limits>
 
+namespace state_test {
+
 using namespace yard;
 
 namespace {
@@ -262,3 +264,5 @@ TEST_CASE("a backlog of messages takes only what snapshots leave of the budget")
         arena.run_until([&] { return guest.chat.size() == 16; }, 30s);
     }
 }
+
+} // namespace state_test

@@ -11,6 +11,8 @@
 
 #include <algorithm>
 
+namespace streams_test {
+
 using namespace yard;
 using namespace timewarp::detail;
 
@@ -263,3 +265,5 @@ TEST_CASE("the authority's frames all arrive as they were through loss and reord
     CHECK(checked > 980);
     CHECK(spills == 10);
 }
+
+} // namespace streams_test

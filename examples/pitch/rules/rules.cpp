@@ -1,5 +1,7 @@
 #include "pitch/rules/parts.hpp"
 
+#include <timewarp/game/predictors.hpp>
+
 namespace pitch {
 namespace {
 
@@ -16,7 +18,11 @@ Pad merge_samples(const Pad& earlier, const Pad& later) {
 
 tw::Game make_game(const RulesOptions& options) {
     tw::Game game({.tick_rate = options.tick_rate, .max_players = options.players});
-    game.input<Pad>({.predict = options.predict, .merge = merge_samples});
+    const tw::FadeOptions fade{.hold_frames = options.tick_rate * 15 / 100,
+                               .fade_frames = options.tick_rate / 5};
+    game.input<Pad>(
+        {.predict = options.predict ? options.predict : tw::fade_to_neutral(fade, &Pad::x, &Pad::y),
+         .merge = merge_samples});
     game.config<MatchConfig>("MatchConfig");
     game.component<Body>("Body", {.log_corrections = true});
 

@@ -17,7 +17,7 @@ inline constexpr int max_tick_rate = 500;
 struct RulesOptions {
     int tick_rate = 120;
     int players = 6; ///< Up to max_players.
-    /// How a missing input is predicted. Without it, the last one is repeated.
+    /// How a missing input is predicted. Without it, the last one holds for 150 ms and then fades.
     std::function<Pad(const Pad& last, tw::Frame age)> predict{};
 };
 

@@ -105,24 +105,21 @@ public:
     void setup(std::function<void(World&)> build);
 
     /// Adds a system, which runs in every frame and again in every replay of it.
-    template <class F> void system(std::string name, F run, SystemOptions options = {}) {
+    template <class F> void system(std::string_view name, F run, const SystemOptions& options = {}) {
         static_assert(
             std::is_invocable_v<const F&, World&, const Step&>,
             "timewarp: a system is called as f(World&, const Step&), and cannot be mutable. Keep its "
             "state in a resource or a local.");
-        add(detail::System{.name = std::move(name), .write = std::move(run), .options = std::move(options)});
+        add_system(name, std::move(run), options);
     }
 
     /// Adds a read-only system. A replay that stops early does not show it the frames that were spared.
-    template <class F> void watch(std::string name, F run, WatchOptions options = {}) {
+    template <class F> void watch(std::string_view name, F run, WatchOptions options = {}) {
         static_assert(
             std::is_invocable_v<const F&, const World&, const WatchStep&>,
             "timewarp: a read-only system is called as f(const World&, const WatchStep&), and cannot "
             "be mutable. Keep its state in a local.");
-        add(detail::System{.name = std::move(name),
-                           .watch = std::move(run),
-                           .options = {options.stage},
-                           .runs = options.runs});
+        add_watch(name, std::move(run), options);
     }
 
     /// @name Untyped forms
@@ -147,6 +144,10 @@ private:
     void add(detail::StateType type);
     void add(detail::LocalType local);
     void add(detail::System system);
+    void add_system(std::string_view name, std::function<void(World&, const Step&)> run,
+                    const SystemOptions& options);
+    void add_watch(std::string_view name, std::function<void(const World&, const WatchStep&)> run,
+                   WatchOptions options);
     void set_input(detail::InputType type);
     void set_join_data(TypeInfo type);
     void set_config(const TypeKey& key);

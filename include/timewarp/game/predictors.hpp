@@ -23,7 +23,8 @@ template <class T, class... Axes> [[nodiscard]] auto fade_to_neutral(FadeOptions
         const Frame left = options.hold_frames + options.fade_frames - age;
         if (left <= 0) return neutral;
 
-        [[maybe_unused]] const double share = static_cast<double>(left) / static_cast<double>(options.fade_frames);
+        [[maybe_unused]] const double share =
+            static_cast<double>(left) / static_cast<double>(options.fade_frames);
         T faded = last;
         ((faded.*axes = static_cast<Axes>(neutral.*axes + (last.*axes - neutral.*axes) * share)), ...);
         return faded;

@@ -11,8 +11,9 @@ namespace detail {
 class TimelineCore;
 }
 
-/// Changes the world from outside the systems. Timeline::world() shows a change at once; it is logged, and made
-/// again at the start of the next frame in every replay. One for an entity that is not alive then is skipped.
+/// Changes the world from outside the systems. Timeline::world() shows a change at once; it is logged, and
+/// made again at the start of the next frame in every replay. One for an entity that is not alive then is
+/// skipped.
 class Editor {
 public:
     /// Editors are made by Timeline::edit(), and last as long as their timeline.
@@ -30,7 +31,9 @@ public:
     }
 
     template <class T> void set(Entity entity, const T& value) { set(entity, type_key<T>, &value); }
-    template <class T> void set_resource(const T& value) { set(detail::resource_row, resource_key<T>, &value); }
+    template <class T> void set_resource(const T& value) {
+        set(detail::resource_row, resource_key<T>, &value);
+    }
     template <class T> void remove(Entity entity) { remove(entity, type_key<T>); }
     void despawn(Entity entity);
 
@@ -38,8 +41,8 @@ public:
     void set_owner(Entity entity, Entity owner);
     void teleported(Entity entity);
 
-    /// Makes an edit that came from Timeline::edits() of a timeline of this game. One that could not have gives
-    /// Status::malformed.
+    /// Makes an edit that came from Timeline::edits() of a timeline of this game. One that could not have
+    /// gives Status::malformed.
     [[nodiscard]] Status apply(const Edit& edit);
 
     /// @name Untyped forms

@@ -8,7 +8,8 @@ namespace timewarp {
 struct GameClock {
     /// The state that the world holds.
     Frame frame = 0;
-    /// The latest frame that has been made. `frame` is behind it only in a replay, or after an exception in one.
+    /// The latest frame that has been made. `frame` is behind it only in a replay, or after an exception in
+    /// one.
     Frame newest = 0;
     /// The earliest state that is held, and the earliest frame that takes a fact.
     Frame oldest = 0;

@@ -13,8 +13,10 @@ namespace detail {
 class TimelineCore;
 
 /// Each is null if there is no such value, and is valid until the timeline is next asked or changed.
-[[nodiscard]] const void* past_value(const TimelineCore& core, Frame frame, Entity entity, const TypeKey& type);
-[[nodiscard]] const void* stated_value(const TimelineCore& core, Frame frame, Entity entity, const TypeKey& type);
+[[nodiscard]] const void* past_value(const TimelineCore& core, Frame frame, Entity entity,
+                                     const TypeKey& type);
+[[nodiscard]] const void* stated_value(const TimelineCore& core, Frame frame, Entity entity,
+                                       const TypeKey& type);
 
 /// One type's values by frame, as `Find` finds them. It lasts as long as its timeline.
 template <class T, auto Find> class ValuesByFrame {
