@@ -138,7 +138,8 @@ public:
     [[nodiscard]] TIMEWARP_INLINE std::uint64_t get(unsigned bits) noexcept {
         const std::size_t at = position_;
         position_ = at + bits;
-        if (at + 64 > end_) [[unlikely]] {
+        // The first test is implied, but without it g++ warns of a read past a short array.
+        if (end_ < 64 || at + 64 > end_) [[unlikely]] {
             return get_near_end(data_, end_, at, bits);
         }
         const auto skip = static_cast<unsigned>(at % 8);
