@@ -21,6 +21,7 @@ Runs the benchmarks whose names contain any NAME, or all of them.
   --chart FILE      Draw the rollback benchmarks that were run, as SVG.
   --samples N       Time each contender N times, from 1 to 100000 (15).
   --contender NAME  Run only the contenders whose names contain NAME.
+  --check           Fail if a figure misses its target.
   --quick           Only check that the smaller benchmarks work. The times mean nothing.
 
 Exit status: 0, or 1 if a benchmark's own check fails, or 2 for bad usage.
@@ -49,6 +50,7 @@ struct Options {
     bool help = false;
     bool list = false;
     bool json = false;
+    bool check = false;
 };
 
 int sample_count(const std::string& text) {
@@ -73,6 +75,8 @@ Options parse(const std::vector<std::string>& words) {
             options.list = true;
         } else if (*word == "--json") {
             options.json = true;
+        } else if (*word == "--check") {
+            options.check = true;
         } else if (*word == "--chart") {
             options.chart = value();
         } else if (*word == "--samples") {
@@ -131,6 +135,10 @@ void run(const Suite& suite, const Options& options) {
     }
     if (options.json) write_json(std::cout, outcomes);
     if (!options.chart.empty()) save_chart(options.chart, outcomes);
+    const auto missed = [](const Outcome& outcome) {
+        return std::ranges::any_of(outcome.figures, &Figure::missed);
+    };
+    require(!options.check || std::ranges::none_of(outcomes, missed), "a figure misses its target");
 }
 
 } // namespace

@@ -55,6 +55,11 @@ void check_snapshot(Trial& trial) {
         trial.race({entry("timewarp: copy in and check", insert, [&] { return timeline.stats().rollbacks; }),
                     entry("memcmp", compare, [&] { return differences; })});
     trial.report("time / memcmp", timings[0].seconds / timings[1].seconds, at_most(4));
+
+    // A check that looked at nothing would have found no difference either.
+    snapshot.set(snapshot.entities().back(), Velocity{1, 2, 3});
+    insert();
+    require(timeline.stats().rollbacks == 1, "a snapshot that differs in its last entity caused no rollback");
 }
 
 void take_checksum(Trial& trial) {

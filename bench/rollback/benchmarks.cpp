@@ -40,6 +40,10 @@ void compare(Trial& trial, const Case& world) {
     const Timing& ours = timings[0];
     const Timing& floor = timings[1];
     trial.report("time / floor", ours.seconds / floor.seconds, at_most(world.time_over_floor));
+    if (work.change == Change::all) {
+        trial.report("time by each() / floor", timings[4].seconds / floor.seconds,
+                     at_most(world.time_over_floor));
+    }
 #ifdef TIMEWARP_BENCH_ENTT
     trial.report("times faster than EnTT + Cereal", timings.back().seconds / ours.seconds,
                  at_least(world.speed_over_entt));
