@@ -134,12 +134,17 @@ public:
     explicit BitReader(ByteView bytes, Floats floats = Floats::any) noexcept
         : data_(bytes.data()), end_(bytes.size() * 8), floats_(floats) {}
 
+// Where g++ knows that an array is short but has lost track of end_, it warns of the read that end_ rules
+// out.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#endif
     /// The next `bits` bits, from 0 to 64.
     [[nodiscard]] TIMEWARP_INLINE std::uint64_t get(unsigned bits) noexcept {
         const std::size_t at = position_;
         position_ = at + bits;
-        // The first test is implied, but without it g++ warns of a read past a short array.
-        if (end_ < 64 || at + 64 > end_) [[unlikely]] {
+        if (at + 64 > end_) [[unlikely]] {
             return get_near_end(data_, end_, at, bits);
         }
         const auto skip = static_cast<unsigned>(at % 8);
@@ -147,6 +152,9 @@ public:
         if (bits > 56 && skip != 0) word |= std::to_integer<std::uint64_t>(data_[at / 8 + 8]) << (64 - skip);
         return low_bits(word, bits);
     }
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
     [[nodiscard]] bool get_bool() noexcept { return get(1) != 0; }
     /// A number over `most` is an error.
     [[nodiscard]] std::uint64_t get_varint(std::uint64_t most = UINT64_MAX) noexcept;
