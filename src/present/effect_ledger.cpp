@@ -125,7 +125,7 @@ bool EffectLedger::settle(Entry& entry, const GameClock& clock) {
     }
 
     const bool certain = by_list ? entry.stated : entry.predicted && *entry.predicted <= final_frame;
-    const bool likely = entry.predicted && !(by_list && *entry.predicted <= stated_through_);
+    const bool likely = entry.predicted && (!by_list || *entry.predicted > stated_through_);
     if ((certain || (likely && !options.wait_for_confirmation)) && !std::exchange(entry.started, true)) {
         tell(entry, EffectPhase::started);
     }

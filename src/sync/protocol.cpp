@@ -68,7 +68,7 @@ void get_blob(BitReader& in, Encoded& blob, std::size_t most) {
 void put_text(BitWriter& out, std::string_view text) {
     std::size_t size = std::min(text.size(), max_text_bytes);
     while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;
-    put_blob(out, std::as_bytes(std::span(text.data(), size)));
+    put_blob(out, std::as_bytes(std::span(text).first(size)));
 }
 
 std::string get_text(BitReader& in) {

@@ -87,7 +87,7 @@ Desync make_desync(Desync::Against against, Frame frame, const Snapshot& ours, c
 }
 
 std::string place_of(const StateDifference& difference) {
-    const std::string entity = "entity " + to_string(difference.entity);
+    std::string entity = "entity " + to_string(difference.entity);
     if (difference.type.empty()) return entity;
     const std::string path = detail::path_of(difference.type, difference.field);
     return difference.entity ? path + " of " + entity : path;

@@ -9,7 +9,7 @@ constexpr std::size_t least_datagram_bytes = 1100;
 /// So that an update ends, however fast datagrams come.
 constexpr int max_datagrams_per_update = 4096;
 
-const StationOptions& checked(const StationOptions& options, const Game& game, const Transport& transport) {
+StationOptions checked(StationOptions options, const Game& game, const Transport& transport) {
     require_between("The max_players of a game among peers", game.options().max_players, 1, max_seats);
     require_option(transport.max_datagram() >= least_datagram_bytes,
                    "peers need a Transport whose max_datagram() is at least 1,100");

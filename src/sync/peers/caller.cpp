@@ -29,8 +29,9 @@ Caller::Caller(Transport& transport, const Build& build, Seats seats, std::span<
 void Caller::update(Time now) {
     if (called_ && now - *called_ < between_calls) return;
     called_ = now;
-    for (call_.line = 0; call_.line < callees_.size(); ++call_.line) {
-        const Address& address = callees_[call_.line].line.address;
+    for (std::size_t line = 0; line < callees_.size(); ++line) {
+        call_.line = static_cast<std::uint8_t>(line);
+        const Address& address = callees_[line].line.address;
         if (!invitation_ || invitation_->line.address == address) send_call(*transport_, address, call_);
     }
 }
