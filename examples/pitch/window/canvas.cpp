@@ -67,11 +67,12 @@ void Canvas::inset(Vec2 centre, Vec2 half_size, Vec2 focus, float zoom,
 void Canvas::text(Vec2 centre, float height, Colour colour, std::string_view words) const {
     const float pixels = height * scale_;
     const ImFont* font = pixels > 1.4F * fonts_.label->FontSize ? fonts_.title : fonts_.label;
-    const char* end = words.data() + words.size();
-    const ImVec2 size = font->CalcTextSizeA(pixels, FLT_MAX, 0, words.data(), end);
+    const char* begin = words.data();
+    const char* end = begin + words.size();
+    const ImVec2 size = font->CalcTextSizeA(pixels, FLT_MAX, 0, begin, end);
     const ImVec2 middle = pixel(centre);
     list_->AddText(font, pixels, {std::round(middle.x - size.x / 2), std::round(middle.y - size.y / 2)},
-                   colour, words.data(), end);
+                   colour, begin, end);
 }
 
 } // namespace pitch
