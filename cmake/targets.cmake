@@ -1,4 +1,4 @@
-# Settings that every target of the project shares, and that none passes on to its users.
+# Settings that every target of the project shares.
 
 function(timewarp_warnings target)
   if(MSVC)
@@ -9,6 +9,28 @@ function(timewarp_warnings target)
                                              -Wno-missing-field-initializers)
   endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${TIMEWARP_WARNINGS_AS_ERRORS})
+endfunction()
+
+# A fused multiply-add rounds once where the plain operations round twice, so machines would disagree.
+# This is the one setting that is public, because it must reach every file that compiles simulation code.
+function(timewarp_exact_floats target)
+  if(MSVC) # Its own compiler fuses only when asked to, but clang-cl does.
+    set(compilers Clang)
+    set(flag /clang:-ffp-contract=off)
+  else()
+    set(compilers GNU,Clang,AppleClang)
+    set(flag -ffp-contract=off)
+  endif()
+  target_compile_options(${target} PUBLIC
+    $<$<OR:$<COMPILE_LANG_AND_ID:CXX,${compilers}>,$<COMPILE_LANG_AND_ID:C,${compilers}>>:${flag}>)
+endfunction()
+
+# Has CTest run an example, which checks its own result.
+function(timewarp_test_example target label)
+  if(TIMEWARP_BUILD_TESTS)
+    add_test(NAME "${label}: the example ${target} holds" COMMAND ${target})
+    set_tests_properties("${label}: the example ${target} holds" PROPERTIES LABELS ${label} TIMEOUT 300)
+  endif()
 endfunction()
 
 # timewarp_add_tests(<folder> SOURCES <file>... [LIBRARIES <target>...])

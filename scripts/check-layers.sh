@@ -9,7 +9,7 @@ cd "${1:-$(dirname "${BASH_SOURCE[0]}")/..}"
 declare -rA stands_on=(
     [base]="" [codec]=base [math]=codec [world]=math [game]=world [state]=game [rollback]=game
     [present]=rollback [verify]=rollback [record]=verify [net]=codec [sync]="verify net" [session]=sync
-    [asio]=net [secure]=net
+    [asio]=net [secure]=net [adapters]=present [c]="session asio secure"
 )
 
 # Prints a layer and all that lie beneath it.
@@ -28,7 +28,7 @@ faults=$(
         fi
         allowed=$(reach "$layer" | sort -u | paste -sd '|')
         grep -rnE '^\s*#\s*include\s*(<timewarp/|")' "$folder" |
-            grep -vE "include\s*(<timewarp/|\")($allowed)/" | sed "s|\$|: $layer may not include this|" || true
+            grep -vE "include\s*(<timewarp/|\")(($allowed)/|timewarp\.h>)" | sed "s|\$|: $layer may not include this|" || true
     done
     grep -rnE '^\s*#\s*include\s*(<boost/|")' include | sed 's|$|: a public header may not include this|' || true
 )

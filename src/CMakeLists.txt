@@ -7,10 +7,7 @@ target_include_directories(timewarp
 target_include_directories(timewarp SYSTEM PRIVATE ${TIMEWARP_XXHASH_INCLUDE_DIR})
 target_link_libraries(timewarp PUBLIC cereal::cereal PRIVATE Boost::headers)
 timewarp_warnings(timewarp)
-
-# A fused multiply-add rounds once where the plain operations round twice, so machines would disagree.
-# The flag is public because it must reach every file that compiles simulation code.
-target_compile_options(timewarp PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
+timewarp_exact_floats(timewarp)
 
 add_subdirectory(base)
 add_subdirectory(codec)
@@ -27,3 +24,4 @@ add_subdirectory(present)
 add_subdirectory(sync)
 add_subdirectory(session)
 add_subdirectory(record)
+add_subdirectory(c)

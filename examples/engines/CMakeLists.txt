@@ -1,0 +1,28 @@
+# timewarp_add_engine(<name> <imported target> <what it needs> <how to get it>)
+function(timewarp_add_engine name library what cure)
+  if(TARGET ${library})
+    add_executable(engine-${name} ${name}.cpp)
+    target_link_libraries(engine-${name} PRIVATE timewarp::timewarp ${library})
+    timewarp_warnings(engine-${name})
+    timewarp_test_example(engine-${name} engines)
+  elseif(TIMEWARP_ENGINE_EXAMPLES STREQUAL "AUTO")
+    message(STATUS "engine-${name} is not built, since it needs ${what}: ${cure}")
+  else()
+    message(FATAL_ERROR "engine-${name} needs ${what}: ${cure}")
+  endif()
+endfunction()
+
+find_package(EnTT 3.13 CONFIG QUIET)
+timewarp_add_engine(entt EnTT::EnTT "EnTT 3.13" "install entt from conda-forge, vcpkg or Conan")
+
+find_package(glm CONFIG QUIET)
+timewarp_add_engine(glm glm::glm GLM "apt install libglm-dev")
+
+find_package(box2d 2.4...<3 CONFIG QUIET)
+timewarp_add_engine(box2d box2d::box2d "Box2D 2.4" "apt install libbox2d-dev")
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(ENET QUIET IMPORTED_TARGET libenet>=1.3.15)
+endif()
+timewarp_add_engine(enet PkgConfig::ENET ENet "apt install libenet-dev pkgconf")
