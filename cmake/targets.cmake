@@ -2,7 +2,8 @@
 
 function(timewarp_warnings target)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W4)
+    target_compile_options(${target} PRIVATE /W4 /bigobj /utf-8)
+    target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
   else()
     # Options structs are meant to be filled in part, by designated initialisers.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
@@ -23,6 +24,21 @@ function(timewarp_exact_floats target)
   endif()
   target_compile_options(${target} PUBLIC
     $<$<OR:$<COMPILE_LANG_AND_ID:CXX,${compilers}>,$<COMPILE_LANG_AND_ID:C,${compilers}>>:${flag}>)
+endfunction()
+
+# Fits a library to be shared or static, and to be part of another project.
+function(timewarp_library target)
+  if(BUILD_SHARED_LIBS)
+    # The headers' templates call into `detail`, so all is exported, whatever a parent project hides.
+    set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default WINDOWS_EXPORT_ALL_SYMBOLS ON
+      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    if(NOT DEFINED CMAKE_INSTALL_RPATH)
+      set_target_properties(${target} PROPERTIES INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+    endif()
+  endif()
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT TIMEWARP_INSTALL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON) # The parent builds what it links.
+  endif()
 endfunction()
 
 # Has CTest run an example, which checks its own result.

@@ -1,6 +1,8 @@
 add_subdirectory(pitch)
 add_subdirectory(minimal)
 timewarp_warnings(minimal)
+add_subdirectory(online)
+timewarp_warnings(online)
 add_subdirectory(many_matches)
 add_subdirectory(c)
 timewarp_warnings(plain_c)

@@ -6,6 +6,7 @@
 
 #include <box2d/box2d.h>
 
+#include <cmath>
 #include <map>
 #include <optional>
 

@@ -5,6 +5,9 @@
 #include <timewarp/adapters/glm.hpp>
 #include <timewarp/timewarp.hpp>
 
+#include <algorithm>
+#include <cmath>
+
 namespace {
 
 namespace tw = timewarp;

@@ -5,7 +5,7 @@ add_library(timewarp::asio ALIAS timewarp-asio)
 set_target_properties(timewarp-asio PROPERTIES EXPORT_NAME asio)
 target_link_libraries(timewarp-asio
   PUBLIC timewarp::timewarp
-  PRIVATE Boost::headers Threads::Threads $<$<PLATFORM_ID:Windows>:ws2_32 mswsock>)
+  PRIVATE $<BUILD_INTERFACE:Boost::headers> Threads::Threads $<$<PLATFORM_ID:Windows>:ws2_32 mswsock>)
 # Boost 1.74 otherwise reaches for std::result_of, which libc++ no longer has.
 target_compile_definitions(timewarp-asio PRIVATE
   BOOST_ASIO_HAS_STD_INVOKE_RESULT $<$<PLATFORM_ID:Windows>:_WIN32_WINNT=0x0A00>)

@@ -14,6 +14,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include <tuple>
+#include <utility>
 
 namespace glm {
 
