@@ -20,6 +20,7 @@ add_library(pitch-run STATIC
   measure/chart.cpp
   measure/smoothing_meter.cpp
   run/client_tally.cpp
+  run/planted.cpp
   run/sessions.cpp
   run/settings.cpp
   run/virtual_match.cpp
@@ -32,6 +33,7 @@ timewarp_require(nlohmann_json nlohmann-json3-dev)
 
 # What the commands share: flags, output and the real clock.
 add_library(pitch-cli STATIC
+  cli/charts.cpp
   cli/command_line.cpp
   cli/desyncs.cpp
   cli/json.cpp
@@ -53,6 +55,7 @@ add_subdirectory(window)
 
 add_executable(pitch
   main.cpp
+  commands/bandwidth.cpp
   commands/client.cpp
   commands/keys.cpp
   commands/match.cpp

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
     pitch::add_client_command(line);
     pitch::add_match_command(line);
     pitch::add_predictors_command(line);
+    pitch::add_bandwidth_command(line);
     pitch::add_peer_command(line);
     pitch::add_key_commands(line);
     pitch::add_synctest_command(line);

@@ -31,6 +31,7 @@ Simulation::Simulation(std::shared_ptr<const Rules> rules, bool authority, std::
              "pass ",
              "encode(value) of that T, with finite numbers.");
     }
+    if (has_interposer(*rules_)) interposer_ = static_cast<Interposer*>(locals_.find(type_key<Interposer>));
     Store& store = store_of(world_);
     world_.random() = Random(seed);
     if (!config.empty()) {
@@ -51,21 +52,45 @@ Simulation::Simulation(std::shared_ptr<const Rules> rules, bool authority, std::
     store.shrink();
 }
 
+inline void Simulation::run_system(const System& system, const WatchStep& step,
+                                   const AfterSystem* after_system) {
+    Store& store = store_of(world_);
+    {
+        const Store::Borrow borrow(store);
+        system.write ? system.write(world_, step) : system.watch(world_, step);
+    }
+    store.merge();
+    if (after_system != nullptr && system.write) (*after_system)(system.name);
+}
+
+void Simulation::run_interposed(const FrameContext& context, const AfterSystem* after_system) {
+    const WatchStep step(context);
+    std::size_t place = 0;
+    for (const System& system : rules_->systems) {
+        const bool authority_only = system.options.authority_only;
+        if (runs(system, context.replaying)) {
+            if (authority_only) interposer_->before_authority(world_);
+            run_system(system, step, after_system);
+            if (authority_only) interposer_->after_authority(place, world_);
+        }
+        if (system.write && !authority_only) interposer_->on_place(++place, world_);
+    }
+}
+
 void Simulation::run_frame(const FrameContext& context, const AfterSystem* after_system) {
     Store& store = store_of(world_);
     if (!locals_.empty()) {
+        if (interposer_ != nullptr) interposer_->on_frame(context.frame, world_);
         locals_.note_open_changes();
         locals_.tell();
     }
-    const WatchStep step(context);
-    for (const System& system : rules_->systems) {
-        if (!runs(system, context.replaying)) continue;
-        {
-            const Store::Borrow borrow(store);
-            system.write ? system.write(world_, step) : system.watch(world_, step);
+    if (interposer_ != nullptr) {
+        run_interposed(context, after_system);
+    } else {
+        const WatchStep step(context);
+        for (const System& system : rules_->systems) {
+            if (runs(system, context.replaying)) run_system(system, step, after_system);
         }
-        store.merge();
-        if (after_system != nullptr && system.write) (*after_system)(system.name);
     }
     store.merge();
     store.round(locals_.changed());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "game/interposer.hpp"
 #include "game/locals.hpp"
 #include "world/value_coder.hpp"
 
@@ -46,11 +47,14 @@ public:
 
 private:
     [[nodiscard]] bool runs(const System& system, bool replaying) const;
+    void run_system(const System& system, const WatchStep& step, const AfterSystem* after_system);
+    void run_interposed(const FrameContext& context, const AfterSystem* after_system);
 
     std::shared_ptr<const Rules> rules_;
     bool authority_;
     World world_;
     Locals locals_;
+    Interposer* interposer_ = nullptr; ///< Among the locals.
     std::vector<ValueCoder> state_coders_;
     std::vector<ValueCoder> command_coders_;
     std::vector<ValueCoder> effect_coders_;

@@ -1,5 +1,7 @@
 #include "record/frame_writer.hpp"
 
+#include "game/interposer.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -34,7 +36,9 @@ void FrameWriter::write_through(const Timeline& timeline, Frame last, bool predi
 
 void FrameWriter::write_frame(const Timeline& timeline, bool predicted, Output output) {
     FrameHead head{.predicted = predicted};
-    if (overruled(timeline, next_)) {
+    const bool interposed =
+        has_interposer(*rules_of(timeline)) && timeline.local<Interposer>().changes(next_);
+    if (interposed || overruled(timeline, next_)) {
         head.state = StateUse::overruled;
     } else if (next_ - last_keyframe_ <= rules_of(timeline)->options.max_view_lag) {
         head.state = StateUse::history;

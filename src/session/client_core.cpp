@@ -42,6 +42,12 @@ void add(ClientStats& stats, const TimelineStats& timeline) noexcept {
     stats.resimulated_frames += timeline.resimulated_frames;
 }
 
+void add(ClientStats& stats, const detail::ClientMatch& match) noexcept {
+    stats.snapshots += match.snapshots_heard();
+    stats.repairs += match.repairs();
+    stats.replication = match.replication();
+}
+
 } // namespace
 
 Client::Impl::Setting::Setting(Game source)
@@ -106,8 +112,8 @@ void Client::Impl::watch_silence() {
 }
 
 void Client::Impl::start_match() {
-    auto timeline = std::make_unique<Timeline>(setting_->game, match_->timeline_options());
-    if (!match_->start(*timeline, now_, connection_->link.acks.path())) {
+    std::unique_ptr<Timeline> timeline = match_->start(now_, connection_->link.acks.path());
+    if (!timeline) {
         drop_match();
         return end(EndReason::limit_broken, "the server sent inputs that are not the game's");
     }
@@ -145,6 +151,17 @@ void Client::Impl::play() {
     prediction.confirm(now_, connection_->link.bulk.progress() > 0);
     final_frames_ = prediction.final_frames();
     stats_.final_frames += final_frames_.size();
+    report_lean_news();
+}
+
+void Client::Impl::report_lean_news() {
+    if (std::optional<Desync> desync = match_->take_desync()) {
+        if (options_.log.wants(LogLevel::warning))
+            options_.log.write(LogLevel::warning, {to_string(*desync)});
+        events_.add({.kind = ClientEvent::Kind::desync, .desync = std::move(desync)});
+    }
+    if (const std::optional<Replication> moved = match_->take_move())
+        report({moved == Replication::lean ? ClientEvent::Kind::steadied : ClientEvent::Kind::drifting});
 }
 
 void Client::Impl::take_in_news() {
@@ -175,6 +192,7 @@ void Client::Impl::tick(Frame frame) {
 void Client::Impl::send() {
     detail::Link& link = connection_->link;
     link.update(now_, [](detail::Sequence) {});
+    if (match_ && match_->ask_for_repair(link)) send_due_ = true;
     // Ticks set the pace while there are any. Otherwise acknowledgements must still go out.
     const int rate =
         playing() ? std::min(options_.send_rate, setting_->rules->options.tick_rate) : options_.send_rate;
@@ -197,7 +215,7 @@ void Client::Impl::write_packet(detail::BitWriter& out) {
             .write(out);
     } else if (playing() && match_->inputs().newest() >= 0) {
         out.put_bool(true);
-        out.put_varint(match_->number());
+        match_->write_heading(out);
         match_->inputs().write(out, connection_->packet_bits() - 1);
     } else {
         out.put_bool(false);
@@ -206,7 +224,7 @@ void Client::Impl::write_packet(detail::BitWriter& out) {
 }
 
 void Client::Impl::drop_match() {
-    if (match_) stats_.snapshots += match_->snapshots_heard();
+    if (match_) add(stats_, *match_);
     final_frames_ = {};
     match_.reset();
 }
@@ -230,7 +248,7 @@ ClientStats Client::Impl::stats() const {
     ClientStats stats = stats_;
     if (connection_) stats.link = connection_->stats();
     if (timeline_) add(stats, timeline_->stats());
-    if (match_) stats.snapshots += match_->snapshots_heard();
+    if (match_) add(stats, *match_);
     if (playing()) {
         const detail::InputClock& clock = match_->clock();
         stats.lead_frames = clock.lead(connection_->link.acks.path());

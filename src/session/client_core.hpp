@@ -48,6 +48,7 @@ private:
     void start_match();
     void play();
     void take_in_news();
+    void report_lean_news();
     void tick(Frame frame);
     void send();
     void write_packet(detail::BitWriter& out);

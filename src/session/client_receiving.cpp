@@ -48,10 +48,12 @@ Reading Client::Impl::read_body(detail::BitReader& in) {
 
 detail::ClientMatch* Client::Impl::match_named(detail::BitReader& in) {
     const Frame number = detail::get_frame(in);
+    const bool lean = in.get_bool();
+    if (match_ && number == match_->number() && lean != match_->lean()) in.refuse();
     if (!in.ok() || (match_ && number < match_->number())) return nullptr;
     if (!match_ || number > match_->number()) {
         drop_match();
-        match_ = std::make_unique<detail::ClientMatch>(*setting_->rules, options_, number);
+        match_ = std::make_unique<detail::ClientMatch>(setting_->game, options_, number, lean);
         state_ = ClientState::loading;
     }
     return match_.get();

@@ -30,6 +30,8 @@ std::string_view to_string(ServerEvent::Kind kind) noexcept {
     case ServerEvent::Kind::lost: return "lost";
     case ServerEvent::Kind::left: return "left";
     case ServerEvent::Kind::refused: return "refused";
+    case ServerEvent::Kind::drifting: return "drifting";
+    case ServerEvent::Kind::steadied: return "steadied";
     }
     return "unknown";
 }
@@ -43,8 +45,15 @@ std::string_view to_string(ClientEvent::Kind kind) noexcept {
     case ClientEvent::Kind::clock_snapped: return "clock_snapped";
     case ClientEvent::Kind::resynchronised: return "resynchronised";
     case ClientEvent::Kind::disconnected: return "disconnected";
+    case ClientEvent::Kind::desync: return "desync";
+    case ClientEvent::Kind::drifting: return "drifting";
+    case ClientEvent::Kind::steadied: return "steadied";
     }
     return "unknown";
+}
+
+std::string_view to_string(Replication replication) noexcept {
+    return replication == Replication::lean ? "lean" : "state";
 }
 
 std::string_view to_string(ClientState state) noexcept {

@@ -21,7 +21,7 @@ constexpr std::int64_t most_message_share = 256;
 constexpr std::int64_t least_message_bytes = 64;
 /// A further part is not worth its headers unless the budget leaves it this much.
 constexpr std::int64_t least_part_bytes = 200;
-/// What the state's own fields take of a part, at most.
+/// What the state's own fields, or the checksum, take of a part, at most.
 constexpr std::size_t state_field_bits = 64;
 constexpr std::int64_t most_awaited_bytes = 1000;
 
@@ -37,11 +37,16 @@ RemoteClient::RemoteClient(Host& host, const HostEvent& connected, const ServerO
       budget_(options.bytes_per_second, Duration(1s) / options.snapshot_rate),
       deadline_(now + time_to_greet) {}
 
+RemoteClient::Feed::Feed(ServerMatch& source) : match(&source) {
+    if (source.lean()) arbiter.emplace(source.timeline.clock().tick_rate);
+}
+
 RemoteClientStats RemoteClient::stats() const {
     RemoteClientStats stats = stats_;
     stats.link = connection_.stats();
     stats.synchronised = feed_->synchronised;
     stats.spare_inputs = feed_->stamper.spare_after(feed_->match->frame()).value_or(0);
+    stats.replication = feed_->lean() ? Replication::lean : Replication::state;
     return stats;
 }
 
@@ -68,9 +73,14 @@ void RemoteClient::on_new_match(ServerMatch& match) {
         connection_.disconnect();
 }
 
+void RemoteClient::write_match(BitWriter& out) const {
+    out.put_varint(match_number_);
+    out.put_bool(feed_->match->lean());
+}
+
 Status RemoteClient::send_of_match(Note note, Link::Body body) {
     return connection_.link.send(Lane::bulk, note, [&](BitWriter& out) {
-        out.put_varint(match_number_);
+        write_match(out);
         body(out);
     });
 }
@@ -111,6 +121,7 @@ Reading RemoteClient::read_inputs(BitReader& in, const InputCheck& check) {
     if (number < match_number_) return Reading::stale;
 
     ServerMatch& match = *feed_->match;
+    if (feed_->arbiter && in.get_bool()) feed_->arbiter->on_drifting(match.frame());
     const Frame last =
         read_input_run(in, match.inputs, players_.size(), match.frame(), match.timeline.clock().tick_rate,
                        [&](Frame frame, std::size_t column, const PlayerInput& input) {
@@ -121,6 +132,12 @@ Reading RemoteClient::read_inputs(BitReader& in, const InputCheck& check) {
     feed_->stamper.on_inputs(last);
     if (players_.empty()) feed_->synchronised = true;
     return Reading::sound;
+}
+
+bool RemoteClient::read_hashes(BitReader& in) {
+    const Frame number = get_count(in, match_number_);
+    if (!in.ok() || !feed_->arbiter) return false;
+    return number < match_number_ || feed_->arbiter->read_request(in, feed_->match->frame());
 }
 
 bool RemoteClient::on_input(Frame frame, InputOrigin origin, const PlayerInput& input,
@@ -145,6 +162,7 @@ void RemoteClient::send(Time now, bool snapshot) {
     learn_from_acks(now);
     budget_.update(now, connection_.link.acks.path());
     if (snapshot && feed_) send_snapshot(now);
+    if (feed_ && feed_->arbiter) send_repair();
     const bool snapshot_sent = snapshot && last_snapshot_ == now;
     // Messages get what a snapshot has left, and never run up a debt that the next would have to pay.
     if (snapshot_sent || !feed_) send_messages(now);
@@ -156,14 +174,19 @@ void RemoteClient::send(Time now, bool snapshot) {
     if (farewell_arrived || (stage_ != Stage::admitted && now >= deadline_)) connection_.disconnect();
 }
 
+std::optional<Replication> RemoteClient::take_move() noexcept {
+    if (!feed_ || !feed_->arbiter || feed_->reported_stint == feed_->arbiter->stint()) return std::nullopt;
+    return is_lean_stint(++feed_->reported_stint) ? Replication::lean : Replication::state;
+}
+
 void RemoteClient::learn_from_acks(Time now) {
     connection_.link.update(now, [&](Sequence sequence) {
         if (!feed_) return;
         feed_->stamper.on_ack(sequence);
         feed_->frames.on_ack(sequence);
-        feed_->replicator.on_ack(sequence);
+        if (feed_->replicator) feed_->replicator->on_ack(sequence);
     });
-    if (feed_) feed_->replicator.on_bulk_progress(connection_.link.bulk_delivered());
+    if (feed_ && feed_->replicator) feed_->replicator->on_bulk_progress(connection_.link.bulk_delivered());
 }
 
 float RemoteClient::weight_of(Entity entity) const {
@@ -177,12 +200,19 @@ float RemoteClient::weight_of(Entity entity) const {
 bool RemoteClient::can_afford_snapshot(Time now) const noexcept {
     if (connection_.liveness.interrupted() && now - last_snapshot_ < silent_interval) return false;
     const auto worthwhile = std::min(2 * static_cast<std::int64_t>(bytes_before_state_), most_awaited_bytes);
-    return budget_.allowance() > (feed_->replicator.left_out_changes() ? worthwhile : 0);
+    const bool tight = feed_->replicator && feed_->replicator->left_out_changes();
+    return budget_.allowance() > (tight ? worthwhile : 0);
 }
 
 void RemoteClient::send_snapshot(Time now) {
-    Replicator& replicator = feed_->replicator;
-    replicator.plan([&](Entity entity) { return weight_of(entity); });
+    std::optional<Replicator>& replicator = feed_->replicator;
+    if (feed_->arbiter) feed_->arbiter->update(feed_->match->frame());
+    if (feed_->lean()) {
+        replicator.reset();
+    } else {
+        if (!replicator) replicator.emplace(feed_->match->world);
+        replicator->plan([&](Entity entity) { return weight_of(entity); });
+    }
     if (can_afford_snapshot(now)) {
         bool another = true;
         for (std::size_t part = 0; another; ++part) {
@@ -190,12 +220,30 @@ void RemoteClient::send_snapshot(Time now) {
         }
         last_snapshot_ = now;
         ++stats_.snapshots;
-        stats_.partial_snapshots += replicator.left_out_changes() ? 1 : 0;
+        stats_.partial_snapshots += replicator && replicator->left_out_changes() ? 1 : 0;
     }
-    if (replicator.wants_bulk() &&
-        send_of_match(Note::entities, [&](BitWriter& out) { replicator.write_bulk(out); }) == Status::ok) {
-        replicator.on_bulk_queued(connection_.link.bulk_queued());
-    }
+    if (replicator && replicator->wants_bulk()) send_bulk_entities();
+}
+
+void RemoteClient::send_bulk_entities() {
+    const Status status = send_of_match(Note::entities, [&](BitWriter& out) {
+        if (feed_->arbiter) out.put_varint(feed_->arbiter->stint());
+        feed_->replicator->write_bulk(out);
+    });
+    if (status == Status::ok) feed_->replicator->on_bulk_queued(connection_.link.bulk_queued());
+}
+
+/// State replication copes with what no repair can hold: a number that is not finite, or too much.
+void RemoteClient::send_repair() {
+    Arbiter& arbiter = *feed_->arbiter;
+    RepairRequest* request = arbiter.due(connection_.link.bulk_delivered());
+    if (request == nullptr) return;
+    const Status status = send_of_match(Note::repair, [&](BitWriter& out) {
+        if (!write_repair(out, *request, feed_->match->world)) out.refuse();
+    });
+    if (status != Status::ok) return arbiter.fall_back(feed_->match->frame());
+    arbiter.on_repair_queued(connection_.link.bulk_queued());
+    stats_.repairs += request->frame ? 1 : 0;
 }
 
 bool RemoteClient::write_part(BitWriter& out, Time now, std::size_t part) {
@@ -205,16 +253,21 @@ bool RemoteClient::write_part(BitWriter& out, Time now, std::size_t part) {
     link.prompt.write(out, 8 * std::clamp(allowed_bytes() / 3, least_message_share, most_message_share),
                       sequence);
     out.put_bool(true);
-    out.put_varint(match_number_);
+    write_match(out);
     feed_->stamper.write(out, sequence, feed_->match->frame(), part, feed_->match->dropped());
+    if (feed_->arbiter) out.put_varint(feed_->arbiter->stint());
     if (part == 0) {
         write_frames(out, sequence);
         bytes_before_state_ = out.bit_count() / 8 + connection_.overhead_bytes();
     }
 
+    if (feed_->lean()) {
+        out.put(feed_->match->checksum(), checksum_bits);
+        return false;
+    }
     const std::int64_t allowed = allowed_bytes();
     const auto full = static_cast<std::int64_t>(connection_.packet_bits() / 8);
-    return feed_->replicator.write_part(
+    return feed_->replicator->write_part(
         out, sequence,
         {.budget_bits = 8 * static_cast<std::size_t>(std::max<std::int64_t>(0, allowed)),
          .packet_bits = connection_.packet_bits(),

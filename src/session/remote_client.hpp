@@ -5,6 +5,7 @@
 #include "sync/budget.hpp"
 #include "sync/frame_sender.hpp"
 #include "sync/handshake.hpp"
+#include "sync/lean/arbiter.hpp"
 #include "sync/replicator.hpp"
 #include "sync/stamp.hpp"
 
@@ -46,6 +47,8 @@ public:
     void part(const Farewell& farewell, Time now);
 
     [[nodiscard]] Received receive(ByteView packet, Time now, const InputCheck& check);
+    /// Reads the rest of a Note::hashes, once admitted. False if it is malformed.
+    [[nodiscard]] bool read_hashes(BitReader& in);
 
     /// One of its players has been given `input` in `frame`. Returns whether that made it synchronised.
     bool on_input(Frame frame, InputOrigin origin, const PlayerInput& input, InputStats& totals) noexcept;
@@ -53,16 +56,22 @@ public:
 
     /// Sends what is due; with `snapshot`, that includes the match's latest capture.
     void send(Time now, bool snapshot);
+    /// What it is now sent, if it has been moved since the last call.
+    [[nodiscard]] std::optional<Replication> take_move() noexcept;
 
 private:
     /// All that starts afresh with each match.
     struct Feed {
-        explicit Feed(ServerMatch& source) : match(&source), replicator(source.world) {}
+        explicit Feed(ServerMatch& source);
+
+        [[nodiscard]] bool lean() const noexcept { return arbiter && arbiter->lean(); }
 
         ServerMatch* match;
         Stamper stamper;
         FrameSender frames;
-        Replicator replicator;
+        std::optional<Arbiter> arbiter;       ///< In a lean match.
+        std::optional<Replicator> replicator; ///< While state is sent.
+        Frame reported_stint = 0;
         Frame as_sent_since = INT64_MAX;
         bool synchronised = false;
     };
@@ -72,6 +81,8 @@ private:
     [[nodiscard]] float weight_of(Entity entity) const;
     [[nodiscard]] bool can_afford_snapshot(Time now) const noexcept;
     void send_snapshot(Time now);
+    void send_bulk_entities();
+    void send_repair();
     [[nodiscard]] bool write_part(BitWriter& out, Time now, std::size_t part);
     void write_frames(BitWriter& out, Sequence sequence);
     void send_messages(Time now);
@@ -79,6 +90,7 @@ private:
     std::size_t send_notes(Time now, Lane lane, std::size_t packet_bits);
     /// What the budget allows the next packet to hold.
     [[nodiscard]] std::int64_t allowed_bytes() const;
+    void write_match(BitWriter& out) const;
     [[nodiscard]] Status send_of_match(Note note, Link::Body body);
 
     ClientId id_;

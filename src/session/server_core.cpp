@@ -25,6 +25,10 @@ ServerOptions checked(ServerOptions options, const Game& game) {
     require_option(options.max_players_per_client >= 0 &&
                        options.max_players_per_client <= detail::max_local_players,
                    "ServerOptions::max_players_per_client must be from 0 to 8");
+    require_option(options.replication != Replication::lean || (!options.relevant && options.share_inputs),
+                   "with Replication::lean each client works out the whole world from everybody's inputs, so "
+                   "ServerOptions::relevant cannot be set, nor share_inputs be false. To keep secrets, use "
+                   "Replication::state");
     return options;
 }
 
@@ -59,7 +63,12 @@ void Server::Impl::update(Time now) {
     stats_.dropped_frames += static_cast<std::uint64_t>(match_->dropped() - dropped);
 
     const bool snapshot = match_->take_snapshot();
-    for (auto& [id, client] : clients_) client.send(now, snapshot);
+    for (auto& [id, client] : clients_) {
+        client.send(now, snapshot);
+        if (const std::optional<Replication> moved = client.take_move())
+            report(
+                {moved == Replication::lean ? ServerEvent::Kind::steadied : ServerEvent::Kind::drifting, id});
+    }
     events_.publish();
     messages_.publish();
 }
@@ -87,8 +96,9 @@ void Server::Impl::receive(RemoteClient& client, ByteView packet) {
 
     const bool lawful = client.connection().link.receive([&](detail::Note note, detail::BitReader& in) {
         if (client.stage() == RemoteClient::Stage::parting) return true;
-        return client.stage() == RemoteClient::Stage::admitted && note == detail::Note::message &&
-               mailbox_.read(in, client.id(), messages_);
+        if (client.stage() != RemoteClient::Stage::admitted) return false;
+        if (note == detail::Note::hashes) return client.read_hashes(in);
+        return note == detail::Note::message && mailbox_.read(in, client.id(), messages_);
     });
     if (!lawful)
         dismiss(client, EndReason::limit_broken,

@@ -18,8 +18,12 @@ TimelineOptions timeline_options(const Game& game, const ServerOptions& options,
 } // namespace
 
 ServerMatch::ServerMatch(const Game& game, const ServerOptions& options, const MatchOptions& match)
-    : timeline(game, timeline_options(game, options, match)), inputs(*rules_of(timeline)),
-      frames(*rules_of(timeline)), world(timeline, options.log), ticker_(game.options().tick_rate),
+    : edits_(options.replication == Replication::lean
+                 ? std::make_shared<EditTap>(*rules_of(game), options.log)
+                 : nullptr),
+      timeline(lean() ? interposed(game, edits_) : game, timeline_options(game, options, match)),
+      inputs(*rules_of(timeline)), frames(*rules_of(timeline), lean()), world(timeline, options.log),
+      ticker_(game.options().tick_rate),
       max_frames_(whole_frames_in(options.max_catch_up, game.options().tick_rate)),
       snapshot_interval_(ticks_per(options.snapshot_rate, game.options().tick_rate)) {
     const Frame guess_frames = whole_frames_in(options.interrupted_after, game.options().tick_rate);
@@ -39,14 +43,17 @@ Frame ServerMatch::frames_due(Time now) {
 }
 
 void ServerMatch::run_frame() {
+    if (lean()) edits_->prepare(timeline);
     timeline.advance();
     static_cast<void>(timeline.confirm(frame())); // the present can always be confirmed
-    frames.add(frame(), *timeline.inputs(frame()), *effects_of(timeline, frame()));
+    frames.add(frame(), *timeline.inputs(frame()), *effects_of(timeline, frame()),
+               lean() ? edits_->take() : ByteView());
 }
 
 bool ServerMatch::take_snapshot() {
     if (frame() / snapshot_interval_ == world.frame() / snapshot_interval_) return false;
     world.capture();
+    if (lean()) checksum_ = *timeline.checksum(frame());
     return true;
 }
 

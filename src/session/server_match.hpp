@@ -2,6 +2,7 @@
 
 #include "sync/frame_log.hpp"
 #include "sync/input_queue.hpp"
+#include "sync/lean/edit_relay.hpp"
 #include "sync/ticker.hpp"
 #include "sync/world_log.hpp"
 
@@ -13,6 +14,8 @@ namespace timewarp::detail {
 /// One match at the server: its timeline and clock, the inputs that wait, and the logs that clients are told
 /// from.
 class ServerMatch {
+    std::shared_ptr<EditTap> edits_; ///< Null unless the match is lean. The timeline is made with it.
+
 public:
     /// `options` must outlive it. A configuration that is not the game's is misuse.
     ServerMatch(const Game& game, const ServerOptions& options, const MatchOptions& match);
@@ -27,6 +30,9 @@ public:
     [[nodiscard]] bool take_snapshot();
 
     [[nodiscard]] Frame frame() const noexcept { return timeline.frame(); }
+    [[nodiscard]] bool lean() const noexcept { return edits_ != nullptr; }
+    /// Of the last capture, in a lean match.
+    [[nodiscard]] std::uint64_t checksum() const noexcept { return checksum_; }
     [[nodiscard]] const Ticker& ticker() const noexcept { return ticker_; }
     /// The frames' worth of time that has been given up.
     [[nodiscard]] Frame dropped() const noexcept { return dropped_; }
@@ -43,6 +49,7 @@ private:
     Frame max_frames_;
     Frame snapshot_interval_;
     Frame dropped_ = 0;
+    std::uint64_t checksum_ = 0;
 };
 
 } // namespace timewarp::detail

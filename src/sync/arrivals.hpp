@@ -8,7 +8,7 @@
 
 namespace timewarp::detail {
 
-/// What has come of one frame's snapshot.
+/// What has come of one frame's snapshot, or in its place.
 struct Arrival {
     Frame frame = 0;
     Time first_seen{};
@@ -16,6 +16,9 @@ struct Arrival {
     std::uint64_t all_parts = 0; ///< Known once the last has come.
     Unlisted claim = Unlisted::unknown;
     bool news = false; ///< Set when anything comes, for the taker to clear.
+    bool has_state = false;
+    std::optional<std::uint64_t> checksum{}; ///< What a lean packet has in place of state.
+    bool agreed = false;                     ///< Whether the client's own state has been found to have it.
 
     [[nodiscard]] bool complete() const noexcept { return all_parts != 0 && parts == all_parts; }
     /// With a part missing, silence proves nothing.

@@ -6,18 +6,19 @@
 
 namespace timewarp::detail {
 
-FrameLog::FrameLog(const Rules& rules)
-    : inputs_(rules), happenings_(rules), history_(history_frames(rules.options.tick_rate)),
+FrameLog::FrameLog(const Rules& rules, bool lean)
+    : inputs_(rules), happenings_(rules, lean), history_(history_frames(rules.options.tick_rate)),
       players_(rules.options.max_players), frames_(history_ + 1, {{std::vector<PlayerInput>(players_)}, {}}) {
 }
 
-void FrameLog::add(Frame frame, const FrameInputs& inputs, const Outbox& effects) {
+void FrameLog::add(Frame frame, const FrameInputs& inputs, const Outbox& effects, ByteView edits) {
     ConfirmedFrame& logged = frames_.claim(frame);
     logged.inputs = inputs;
     for (PlayerInput& input : logged.inputs.players) {
         if (input.value.empty()) input.value = inputs_.idle().value;
     }
     happenings_.select_effects(effects, logged.effects);
+    logged.edits.assign(edits);
     if (first_ < 0) first_ = frame;
     newest_ = frame;
 }

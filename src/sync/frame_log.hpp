@@ -20,10 +20,11 @@ public:
     /// Gives the input that is waiting for a frame to come, or null.
     using Waiting = FunctionRef<const PlayerInput*(Frame, Player)>;
 
-    explicit FrameLog(const Rules& rules);
+    /// The runs of a `lean` match hold edits.
+    explicit FrameLog(const Rules& rules, bool lean = false);
 
     /// Frames are added one after another.
-    void add(Frame frame, const FrameInputs& inputs, const Outbox& effects);
+    void add(Frame frame, const FrameInputs& inputs, const Outbox& effects, ByteView edits = {});
 
     [[nodiscard]] Frame newest() const noexcept { return newest_; }
     /// The earliest that a run may start at.

@@ -7,15 +7,27 @@ namespace {
 
 /// Relays only improve a prediction, so those past this many for each player in one update are let go.
 constexpr std::size_t relays_per_player = 4 * max_relayed_frames;
+constexpr Frame most_kept_histories = 20;
 
 } // namespace
 
-FrameReceiver::FrameReceiver(const Rules& rules)
-    : inputs_(rules), happenings_(rules), history_(history_frames(rules.options.tick_rate)),
-      slots_(history_ + history_ / 4, {{{std::vector<PlayerInput>(rules.options.max_players)}, {}}}),
+FrameReceiver::FrameReceiver(const Rules& rules, bool lean)
+    : inputs_(rules), happenings_(rules, lean), history_(history_frames(rules.options.tick_rate)),
+      slots_(history_ + history_ / 4, blank_slot(rules.options.max_players)),
       relayed_through_(rules.options.max_players, -1) {
     open_.reserve(history_);
     relayed_.reserve(relayed_through_.size() * 32);
+}
+
+FrameReceiver::Slot FrameReceiver::blank_slot(std::size_t players) {
+    return {{{std::vector<PlayerInput>(players)}, {}}};
+}
+
+void FrameReceiver::make_room(Frame last) {
+    if (!keep_from_ || last - std::max(*keep_from_, abandoned_ + 1) < slots_.capacity()) return;
+    if (slots_.capacity() >= most_kept_histories * history_) return;
+    abandoned_ = std::max(abandoned_, newest_ - slots_.capacity()); // what is forgotten stays so
+    slots_.grow(blank_slot(relayed_through_.size()));
 }
 
 const ConfirmedFrame* FrameReceiver::find(Frame frame) const noexcept {
@@ -32,6 +44,7 @@ Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
     const auto before = static_cast<Before>(in.get_varint(static_cast<std::uint64_t>(Before::abandoned)));
     const bool own_left_out = in.get_bool();
     if (!in.ok() || (own_left_out && own.sent == nullptr)) return Reading::malformed;
+    if (before != Before::abandoned) make_room(last);
     const ConfirmedFrame* base = before == Before::acknowledged ? find(first - 1) : nullptr;
     if (before == Before::acknowledged && base == nullptr) return Reading::stale;
 
@@ -66,6 +79,7 @@ void FrameReceiver::open_slots(Frame first, Frame last) {
         slot->whole = false;
         slot->frame.inputs.commands.clear();
         slot->frame.effects.clear();
+        slot->frame.edits.clear();
     }
 }
 

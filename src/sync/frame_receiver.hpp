@@ -23,7 +23,11 @@ struct OwnInputs {
 /// Puts the authority's frames together from runs that come in any order. The rules must outlive it.
 class FrameReceiver {
 public:
-    explicit FrameReceiver(const Rules& rules);
+    /// The runs of a `lean` match hold edits.
+    explicit FrameReceiver(const Rules& rules, bool lean = false);
+
+    /// While a state is on its way, the frames that follow it are kept, for up to 16 times as long as others.
+    void keep_from(std::optional<Frame> frame) noexcept { keep_from_ = frame; }
 
     /// Reads a run that ends at `last`.
     [[nodiscard]] Reading read(BitReader& in, Frame last, const OwnInputs& own);
@@ -43,6 +47,8 @@ private:
         bool whole = false;
     };
 
+    [[nodiscard]] static Slot blank_slot(std::size_t players);
+    void make_room(Frame last);
     /// The frames of the run that is being read, each null if it is not wanted.
     void open_slots(Frame first, Frame last);
     void read_column(BitReader& in, Player player, Frame first, const PlayerInput& before);
@@ -56,6 +62,7 @@ private:
     std::vector<Slot*> open_;
     Frame newest_ = -1;
     Frame abandoned_ = -1;
+    std::optional<Frame> keep_from_;
     std::vector<RelayedInput> relayed_;
     std::vector<Frame> relayed_through_; ///< By player.
 };

@@ -13,7 +13,9 @@ std::uint16_t get_type(BitReader& in, const std::vector<Transcoder>& types) {
 
 } // namespace
 
-HappeningCoder::HappeningCoder(const Rules& rules) : rules_(&rules), any_(!rules.commands.all().empty()) {
+HappeningCoder::HappeningCoder(const Rules& rules, bool lean)
+    : rules_(&rules), any_(lean || !rules.commands.all().empty()) {
+    if (lean) edits_.emplace(rules.schema);
     for (const NamedType& type : rules.commands.all()) commands_.emplace_back(type.info, type.name);
     for (const NamedType& type : rules.effects.all()) {
         effects_.emplace_back(type.info, type.name);
@@ -36,7 +38,7 @@ void HappeningCoder::write(BitWriter& out, Frame count, FunctionRef<const Confir
     Frame quiet = 0;
     for (Frame place = 0; place < count; ++place) {
         const ConfirmedFrame& frame = source(place);
-        if (frame.inputs.commands.empty() && frame.effects.all().empty()) {
+        if (frame.inputs.commands.empty() && frame.effects.all().empty() && frame.edits.empty()) {
             ++quiet;
             continue;
         }
@@ -64,6 +66,7 @@ void HappeningCoder::write_frame(BitWriter& out, const ConfirmedFrame& frame) {
         out.put(effect.key, width);
         effects_[effect.type].write(out, frame.effects.value(effect));
     }
+    if (edits_) put_blob(out, frame.edits.bytes());
 }
 
 void HappeningCoder::read(BitReader& in, Frame count, FunctionRef<ConfirmedFrame*(Frame)> sink) {
@@ -88,6 +91,15 @@ void HappeningCoder::read_frame(BitReader& in, ConfirmedFrame* frame) {
         const ByteView value = effects_[type].read(in);
         if (frame != nullptr) frame->effects.add({type, key}, value);
     }
+    if (edits_) read_edits(in, frame);
+}
+
+void HappeningCoder::read_edits(BitReader& in, ConfirmedFrame* frame) {
+    edit_bytes_.resize(in.get_varint(std::min(max_edit_bytes, in.bits_left() / 8)));
+    in.get_bytes(edit_bytes_);
+    if (frame == nullptr) return;
+    if (!edits_->accepts(edit_bytes_)) return in.refuse();
+    frame->edits.assign(edit_bytes_);
 }
 
 } // namespace timewarp::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sync/input_coder.hpp"
+#include "sync/lean/edit_coder.hpp"
 
 #include <vector>
 
@@ -11,7 +12,8 @@ namespace timewarp::detail {
 /// All but the state of a frame that the authority has made.
 struct ConfirmedFrame {
     FrameInputs inputs;
-    Outbox effects; ///< Of the replicated types only.
+    Outbox effects;  ///< Of the replicated types only.
+    Encoded edits{}; ///< In a lean match: see EditCoder.
 };
 
 /// What a run says of the frames before its first.
@@ -25,10 +27,10 @@ enum class Before : std::uint8_t {
 inline constexpr Frame max_relayed_frames = 63;
 inline constexpr std::size_t max_effects_per_frame = 1024;
 
-/// Codes the commands and effects of a run. The rules must outlive it.
+/// Codes the commands, effects and, in a `lean` match, edits of a run. The rules must outlive it.
 class HappeningCoder {
 public:
-    explicit HappeningCoder(const Rules& rules);
+    HappeningCoder(const Rules& rules, bool lean);
 
     /// Overwrites `to` with the effects that are sent: those of replicated types that a reader would accept.
     void select_effects(const Outbox& emitted, Outbox& to);
@@ -40,11 +42,14 @@ public:
 private:
     void write_frame(BitWriter& out, const ConfirmedFrame& frame);
     void read_frame(BitReader& in, ConfirmedFrame* frame);
+    void read_edits(BitReader& in, ConfirmedFrame* frame);
 
     const Rules* rules_;
-    bool any_ = false; ///< Whether the game has a command or a replicated effect.
+    bool any_ = false; ///< Whether anything can happen.
     std::vector<Transcoder> commands_;
     std::vector<Transcoder> effects_;
+    std::optional<EditCoder> edits_;
+    Bytes edit_bytes_;
 };
 
 } // namespace timewarp::detail

@@ -15,7 +15,9 @@ Status Link::send(Lane lane, Note note, Body body) {
     body(out);
     const ByteView bytes = out.finish();
     const std::uint64_t delivered = bulk_delivered();
-    const Status status = lane == Lane::bulk ? bulk.send(bytes) : prompt.send(bytes);
+    const Status status = !out.ok()            ? Status::malformed
+                          : lane == Lane::bulk ? bulk.send(bytes)
+                                               : prompt.send(bytes);
     bulk_queued_ = delivered + bulk.queued_bytes();
     if (note_.capacity() > kept_bytes) note_ = Bytes();
     return status;

@@ -20,7 +20,8 @@ public:
 
     explicit Link(const BulkOptions& bulk_options = {}) : bulk(bulk_options) { note_.reserve(256); }
 
-    /// Queues a note whose `body` follows its kind. Returns too_large or full if it cannot.
+    /// Queues a note whose `body` follows its kind. Returns too_large or full if it cannot, and
+    /// malformed if `body` refuses its writer.
     [[nodiscard]] Status send(Lane lane, Note note, Body body);
 
     /// Calls `take` for each note that has arrived, with a reader at its body. Returns false, and the

@@ -7,48 +7,60 @@ namespace timewarp::detail {
 std::optional<Frame> Prediction::starting_point(const FrameReceiver& frames, SnapshotReceiver& snapshots) {
     const std::span<const Arrival> arrivals = snapshots.arrivals().all();
     const auto usable = std::find_if(arrivals.rbegin(), arrivals.rend(), [&](const Arrival& arrival) {
-        return arrival.complete() && frames.find(arrival.frame) != nullptr &&
+        return arrival.has_state && arrival.complete() && frames.find(arrival.frame) != nullptr &&
                snapshots.has_world(arrival.frame);
     });
     return usable != arrivals.rend() ? std::optional(usable->frame) : std::nullopt;
 }
 
 Prediction::Prediction(Timeline& timeline, FrameReceiver& frames, SnapshotReceiver& snapshots, OwnInputs own,
-                       Frame max_frames)
-    : timeline_(&timeline), frames_(&frames), snapshots_(&snapshots), own_(own), max_frames_(max_frames),
-      snapshot_(timeline.blank_snapshot()) {
+                       Frame max_frames, Auditor* auditor)
+    : timeline_(&timeline), frames_(&frames), snapshots_(&snapshots), auditor_(auditor), own_(own),
+      max_frames_(max_frames), snapshot_(timeline.blank_snapshot()) {
     final_frames_.reserve(64);
     effects_.reserve(64);
 }
 
-bool Prediction::jump_to(Frame frame) {
-    // What the budget has left out is stale, but nearer the truth than anything else to hand.
-    snapshots_->fill(snapshot_, frame, Unlisted::unchanged);
-    if (timeline_->reset(snapshot_, frames_->find(frame)->inputs) != Status::ok) return false;
+bool Prediction::jump() {
+    const Snapshot* state = auditor_ != nullptr ? auditor_->jump_target() : nullptr;
+    if (state == nullptr) {
+        // What the budget has left out is stale, but nearer the truth than anything else to hand.
+        snapshots_->fill(snapshot_, *starting_point(*frames_, *snapshots_), Unlisted::unchanged);
+        state = &snapshot_;
+    }
+    const Frame frame = state->frame();
+    if (timeline_->reset(*state, frames_->find(frame)->inputs) != Status::ok) return false;
+    if (auditor_ != nullptr) auditor_->on_jump();
     start_ = inputs_given_ = effects_given_ = frame;
     for (Arrival& arrival : snapshots_->arrivals().after(frame - 1)) arrival.news = arrival.frame > frame;
     return true;
 }
 
-std::optional<Frame> Prediction::needed_jump(Frame due) {
+bool Prediction::must_jump(Frame due) {
+    const bool lost = frames_->given_up(inputs_given_ + 1);
+    if (auditor_ != nullptr) {
+        auditor_->mend();
+        if (auditor_->jump_target() != nullptr) return true;
+        if (lost) auditor_->ask_afresh();
+    }
     const bool left_behind = std::min(due, snapshots_->newest()) - timeline_->frame() > max_frames_;
-    if (!left_behind && !frames_->given_up(inputs_given_ + 1)) return std::nullopt;
+    if (!left_behind && !lost) return false;
     const std::optional<Frame> point = starting_point(*frames_, *snapshots_);
-    return point && *point > (left_behind ? timeline_->frame() : inputs_given_) ? point : std::nullopt;
+    return point && *point > (left_behind ? timeline_->frame() : inputs_given_);
 }
 
 Prediction::News Prediction::take_in(Frame due) {
     News news;
     frames_left_ = max_frames_;
-    const std::optional<Frame> jump = needed_jump(due);
-    if (jump) {
+    if (must_jump(due)) {
         timeline_->reconcile(); // to start the update's corrections afresh
-        news.jumped = *jump - timeline_->frame();
-        news.malformed = !jump_to(*jump);
+        const Frame before = timeline_->frame();
+        news.malformed = !jump();
+        news.jumped = timeline_->frame() - before;
     }
     give_inputs(news);
     give_snapshots();
-    if (!jump) timeline_->reconcile();
+    if (!news.jumped) timeline_->reconcile();
     return news;
 }
 
@@ -58,6 +70,7 @@ void Prediction::give_inputs(News& news) {
         news.malformed = news.malformed || status == Status::malformed;
         if (status != Status::ok) break;
         judge_own_inputs(++inputs_given_, frame->inputs, news);
+        if (auditor_ != nullptr) auditor_->give_edits(inputs_given_, frame->edits);
     }
     for (const auto& [frame, player, input] : frames_->relayed()) {
         if (frame <= inputs_given_) continue;
@@ -79,7 +92,7 @@ void Prediction::judge_own_inputs(Frame frame, const FrameInputs& inputs, News& 
 
 void Prediction::give_snapshots() {
     for (Arrival& arrival : snapshots_->arrivals().after(std::max(start_, timeline_->confirmed_frame()))) {
-        if (!arrival.news) continue;
+        if (!arrival.news || !arrival.has_state) continue;
         snapshots_->fill(snapshot_, arrival.frame, arrival.unlisted());
         arrival.news =
             timeline_->insert(std::move(snapshot_)) != Status::ok; // NOLINT(bugprone-use-after-move)
@@ -107,11 +120,12 @@ void Prediction::confirm(Time now, bool more_under_way) {
     const Frame before = timeline_->confirmed_frame();
     if (more_under_way && timeline_->frame() - before < timeline_->options().window / 2) return;
 
-    const Frame last = std::min({inputs_given_, timeline_->frame(), snapshots_->arrivals().settled(now)});
+    Frame last = std::min({inputs_given_, timeline_->frame(), snapshots_->arrivals().settled(now)});
+    if (auditor_ != nullptr && last > before) last = auditor_->audit(last);
     if (last <= before || timeline_->confirm(last) != Status::ok) return;
     for (const Arrival& arrival : snapshots_->arrivals().after(before)) {
         if (arrival.frame > last) break;
-        if (arrival.unlisted() == Unlisted::unchanged && !arrival.news)
+        if (arrival.agreed || (arrival.unlisted() == Unlisted::unchanged && !arrival.news))
             final_frames_.push_back(arrival.frame);
     }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sync/frame_receiver.hpp"
+#include "sync/lean/auditor.hpp"
 #include "sync/snapshot_receiver.hpp"
 
 #include <timewarp/rollback/timeline.hpp>
@@ -25,12 +26,14 @@ public:
     [[nodiscard]] static std::optional<Frame> starting_point(const FrameReceiver& frames,
                                                              SnapshotReceiver& snapshots);
 
-    /// All must outlive it. One update runs at most `max_frames` fresh frames.
+    /// All must outlive it. One update runs at most `max_frames` fresh frames. `auditor` is null unless
+    /// the match is lean.
     Prediction(Timeline& timeline, FrameReceiver& frames, SnapshotReceiver& snapshots, OwnInputs own,
-               Frame max_frames);
+               Frame max_frames, Auditor* auditor);
 
-    /// Resets the timeline to a starting_point(). False if the server's inputs are not of this game.
-    [[nodiscard]] bool jump_to(Frame frame);
+    /// Resets the timeline to the auditor's jump_target(), or else to the starting_point(). False if the
+    /// server's inputs are not of this game.
+    [[nodiscard]] bool jump();
 
     /// Gives the timeline what has come, and reconciles. `due` is where the simulation ought to be.
     [[nodiscard]] News take_in(Frame due);
@@ -38,11 +41,11 @@ public:
     /// Makes final what can be. While `more_under_way`, it waits for up to half the window.
     void confirm(Time now, bool more_under_way);
 
-    /// Those that the last confirm() made final and whose whole state the server gave.
+    /// Those that the last confirm() made final and whose whole state the server gave or vouched for.
     [[nodiscard]] std::span<const Frame> final_frames() const noexcept { return final_frames_; }
 
 private:
-    [[nodiscard]] std::optional<Frame> needed_jump(Frame due);
+    [[nodiscard]] bool must_jump(Frame due);
     void give_inputs(News& news);
     void judge_own_inputs(Frame frame, const FrameInputs& inputs, News& news);
     void give_snapshots();
@@ -51,6 +54,7 @@ private:
     Timeline* timeline_;
     FrameReceiver* frames_;
     SnapshotReceiver* snapshots_;
+    Auditor* auditor_;
     OwnInputs own_;
     Frame max_frames_;
     Frame frames_left_ = 0;

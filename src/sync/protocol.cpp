@@ -29,7 +29,7 @@ void put_note(BitWriter& out, Note note) {
 }
 
 Note get_note(BitReader& in) {
-    return static_cast<Note>(in.get_varint(static_cast<std::uint64_t>(Note::frames)));
+    return static_cast<Note>(in.get_varint(static_cast<std::uint64_t>(Note::repair)));
 }
 
 void put_short_frame(BitWriter& out, Frame frame) {

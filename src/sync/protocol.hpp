@@ -41,9 +41,16 @@ void put_version(BitWriter& out, bool stated);
 [[nodiscard]] std::string describe_versions(std::uint16_t version, std::string_view other);
 
 /// What a reliable message is, in its first field.
-enum class Note : std::uint8_t { message, farewell, terms, welcome, entities, frames };
+enum class Note : std::uint8_t { message, farewell, terms, welcome, entities, frames, hashes, repair };
 void put_note(BitWriter& out, Note note);
 [[nodiscard]] Note get_note(BitReader& in);
+
+/// A client's time in a lean match falls into stints, counted from 0, that are lean and state replication by
+/// turns.
+[[nodiscard]] constexpr bool is_lean_stint(Frame stint) noexcept {
+    return stint % 2 == 0;
+}
+inline constexpr unsigned checksum_bits = 64;
 
 /// The low bits of a frame, which a reader takes for the frame nearest to one that it knows.
 inline constexpr unsigned short_frame_bits = 15;

@@ -152,7 +152,7 @@ bool Replicator::write_record(BitWriter& out, Handle handle, std::optional<Frame
     out.put_signed_varint(handle - std::exchange(previous_handle_, handle) - 1);
     if (kind == EntryKind::whole) put_entity(out, world_->versions().entity(handle));
     if (kind == EntryKind::own_delta) out.put_varint(world_->frame() - *baseline);
-    return world_->write(out, handle, baseline);
+    return world_->write(out, handle, world_->frame(), baseline);
 }
 
 void Replicator::note_sent(Sequence sequence, const Candidate& candidate) {

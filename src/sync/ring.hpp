@@ -32,6 +32,15 @@ public:
         return place.value;
     }
 
+    /// Doubles the capacity, and keeps what is held.
+    void grow(const T& blank) {
+        Ring larger(2 * capacity(), blank);
+        for (Place& place : places_) {
+            if (place.number != vacant) larger.claim(place.number) = std::move(place.value);
+        }
+        places_.swap(larger.places_);
+    }
+
     void clear() noexcept {
         for (Place& place : places_) place.number = vacant;
     }

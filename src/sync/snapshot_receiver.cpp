@@ -17,29 +17,52 @@ Reading SnapshotReceiver::read_part(BitReader& in, Frame frame, std::size_t part
         static_cast<Unlisted>(last ? in.get_varint(static_cast<std::uint64_t>(Unlisted::unknown)) : 0);
     if (!in.at_end()) return Reading::malformed;
 
-    arrivals_.time_packet(frame, now);
-    Arrival& arrival = arrivals_.note(frame, now);
-    if (arrival.parts == 0) ++frames_heard_;
-    arrival.parts |= std::uint64_t{1} << part;
-    if (last) {
-        arrival.all_parts = low_bits(UINT64_MAX, static_cast<unsigned>(part + 1));
-        arrival.claim = claim;
-    }
+    Arrival& arrival = note_part(frame, part, last, now);
+    arrival.has_state = true;
+    if (last) arrival.claim = claim;
+    return Reading::sound;
+}
 
+Reading SnapshotReceiver::read_checksum(BitReader& in, Frame frame, Time now) {
+    const std::uint64_t checksum = in.get(checksum_bits);
+    if (!in.at_end()) return Reading::malformed;
+    note_part(frame, 0, true, now).checksum = checksum;
+    return Reading::sound;
+}
+
+void SnapshotReceiver::enter_stint(Frame stint) {
+    if (stint <= stint_) return;
+    stint_ = stint;
+    if (is_lean_stint(stint)) return;
+    versions_ = EntityVersions();
+    names_.clear();
+    for (Arrival& arrival : arrivals_.all()) {
+        arrival.has_state = false;
+        arrival.claim = Unlisted::unknown;
+    }
+}
+
+Arrival& SnapshotReceiver::note_part(Frame frame, std::size_t part, bool last, Time now) {
+    arrivals_.time_packet(frame, now);
     newest_ = std::max(newest_, frame);
     if (newest_ - tidied_ >= history_ / 8) {
         arrivals_.forget_before(newest_ - history_);
         versions_.forget_before(newest_ - history_ - history_ / 2);
         tidied_ = newest_;
     }
-    return Reading::sound;
+
+    Arrival& arrival = arrivals_.note(frame, now);
+    if (arrival.parts == 0) ++frames_heard_;
+    arrival.parts |= std::uint64_t{1} << part;
+    if (last) arrival.all_parts = low_bits(UINT64_MAX, static_cast<unsigned>(part + 1));
+    return arrival;
 }
 
 Reading SnapshotReceiver::read_bulk(BitReader& in, Time now) {
     const Frame frame = get_frame(in);
     read_entries(in, frame, frame);
     if (!in.at_end()) return Reading::malformed;
-    if (!stale(frame) && frame <= newest_) arrivals_.note(frame, now);
+    if (!stale(frame) && frame <= newest_) arrivals_.note(frame, now).has_state = true;
     return Reading::sound;
 }
 

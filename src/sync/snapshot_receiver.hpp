@@ -18,8 +18,15 @@ public:
     [[nodiscard]] bool stale(Frame frame) const noexcept { return frame < newest_ - history_ / 2; }
     /// Reads a part, which ends its packet, of a frame that is not stale().
     [[nodiscard]] Reading read_part(BitReader& in, Frame frame, std::size_t part, Time now);
+    /// Reads the checksum that ends a lean packet, of such a frame.
+    [[nodiscard]] Reading read_checksum(BitReader& in, Frame frame, Time now);
     /// Reads what Replicator::write_bulk() wrote.
     [[nodiscard]] Reading read_bulk(BitReader& in, Time now);
+
+    /// In a lean match, a packet or a note is of this stint. Each of state replication starts from nothing.
+    void enter_stint(Frame stint);
+    /// The latest that has been entered.
+    [[nodiscard]] Frame stint() const noexcept { return stint_; }
 
     /// The latest frame of which a part has come, or -1.
     [[nodiscard]] Frame newest() const noexcept { return newest_; }
@@ -40,6 +47,7 @@ private:
         Frame given = -1;
     };
 
+    Arrival& note_part(Frame frame, std::size_t part, bool last, Time now);
     void read_entries(BitReader& in, Frame frame, Frame baseline);
     void read_whole(BitReader& in, Frame frame, Handle handle);
     void read_delta(BitReader& in, Frame frame, Handle handle, Frame baseline);
@@ -54,6 +62,7 @@ private:
     Arrivals arrivals_;
     Frame newest_ = -1;
     Frame tidied_ = 0;
+    Frame stint_ = 0;
     std::uint64_t frames_heard_ = 0;
 };
 

@@ -49,8 +49,8 @@ void WorldLog::find_changes() {
     changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
 }
 
-bool WorldLog::write(BitWriter& out, Handle handle, std::optional<Frame> baseline) {
-    const StateType* unfit = coder_.write(out, *versions_.at(handle, frame()).record,
+bool WorldLog::write(BitWriter& out, Handle handle, Frame frame, std::optional<Frame> baseline) {
+    const StateType* unfit = coder_.write(out, *versions_.at(handle, frame).record,
                                           baseline ? versions_.at(handle, *baseline).record : std::nullopt);
     if (unfit != nullptr && !std::exchange(warned_, true)) {
         const Entity entity = versions_.entity(handle);

@@ -24,9 +24,9 @@ public:
     [[nodiscard]] Frame horizon() const noexcept { return frame() - history_; }
     [[nodiscard]] const EntityVersions& versions() const noexcept { return versions_; }
 
-    /// Writes an entity's present record against its record at `baseline`, if any. False, with a warning the
-    /// first time and `out` half written, if it holds a number that is not finite.
-    [[nodiscard]] bool write(BitWriter& out, Handle handle, std::optional<Frame> baseline);
+    /// Writes an entity's record at `frame` against its record at `baseline`, if any. False, with a warning
+    /// the first time and `out` half written, if it holds a number that is not finite.
+    [[nodiscard]] bool write(BitWriter& out, Handle handle, Frame frame, std::optional<Frame> baseline);
 
 private:
     void find_changes();

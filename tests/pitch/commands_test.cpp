@@ -179,6 +179,40 @@ TEST_CASE("a match in virtual time prints one JSON object") {
     CHECK(report.at("mismatched_frames") == 0);
 }
 
+TEST_CASE("a lean server's clients agree with it over loopback") {
+    const Scratch files;
+    Server server({"--replication", "lean", "--balls", "50", "--bots", "2", "--checksums", files / "server"});
+    Process client({"client", "--connect", server.address, "--bot", "--seconds", "2", "--json", "--checksums",
+                    files / "client"});
+    REQUIRE_MESSAGE(client.status() == 0, client.err());
+    server.signal(SIGINT);
+    REQUIRE(server.status() == 0);
+    const auto report = nlohmann::json::parse(client.out());
+    CHECK(report.at("replication") == "lean");
+    CHECK(report.at("repairs") == 0);
+    CHECK(!lines_of(files / "client").empty());
+    CHECK(std::ranges::includes(lines_of(files / "server"), lines_of(files / "client")));
+}
+
+TEST_CASE("a planted corruption is named in a lean match's JSON") {
+    Process match({"match", "--replication", "lean", "--clients", "2", "--balls", "20", "--rtt", "60",
+                   "--seconds", "3", "--plant", "corruption", "--json"});
+    REQUIRE_MESSAGE(match.status() == 0, match.err());
+    const auto report = nlohmann::json::parse(match.out());
+    CHECK(report.at("clients").at(0).at("desyncs").at(0).at("differences").at(0).at("entity") ==
+          report.at("corruption").at("entity"));
+    CHECK(report.at("corruption").at("repaired_after_seconds") > 0.06);
+    CHECK(report.at("clients").at(1).at("desyncs").empty());
+}
+
+TEST_CASE("the bandwidth command shows state growing with the world and lean not") {
+    Process bandwidth({"bandwidth", "--clients", "1", "--balls", "100", "--seconds", "2", "--json"});
+    REQUIRE_MESSAGE(bandwidth.status() == 0, bandwidth.err());
+    const auto rates = nlohmann::json::parse(bandwidth.out()).at("kilobytes_per_second");
+    CHECK(rates.at("state").back() > 3 * rates.at("state").front().get<double>());
+    CHECK(rates.at("lean").back() < 1.1 * rates.at("lean").front().get<double>());
+}
+
 TEST_CASE("a match that compares nothing is a failure") {
     check_error({"match", "--clients", "1", "--seconds", "1", "--loss", "100"}, 1, "no final frame");
 }

@@ -1,4 +1,5 @@
 #include "pitch/control/bot.hpp"
+#include "pitch/run/planted.hpp"
 #include "pitch/run/virtual_match.hpp"
 #include "support/check.hpp"
 
@@ -64,6 +65,46 @@ TEST_CASE("a match with more balls than the usual budget can carry still has fin
     match.run_for(2s);
     CHECK(client.compared_frames > 60);
     CHECK(client.mismatched_frames == 0);
+}
+
+TEST_CASE("a lean match with a thousand moving balls is cheap and a corrupted one is soon repaired") {
+    VirtualMatch match({.settings = {.rules = {.players = 2},
+                                     .config = {.balls = 1000},
+                                     .replication = tw::Replication::lean},
+                        .bots = 1});
+    Corruption corruption(2s, 1);
+    const VirtualClient& client = match.add_client(
+        {.controller = make_bot(1),
+         .link = lossy_link(),
+         .after_update = [&](tw::Client& session, tw::Time now) { corruption.note(session, now); }});
+    match.run_for(3s);
+
+    int moving_balls = 0;
+    match.server().timeline().world().each<Ball, Body>(
+        [&](const Ball&, const Body& body) { moving_balls += moving(body) ? 1 : 0; });
+    CHECK(moving_balls > 800);
+    CHECK(match.down_rate_once_joined(client).value() < 7000);
+    CHECK(corruption.repaired_after().value() < 600ms); // A packet of it may be lost.
+    REQUIRE(client.tally.desyncs().size() == 1);
+    CHECK(std::ranges::count(client.tally.desyncs()[0].differences, corruption.ball(),
+                             &tw::StateDifference::entity) > 0);
+    CHECK(client.compared_frames > 100);
+    CHECK(client.mismatched_frames == 0);
+}
+
+TEST_CASE("a lean client whose physics drifts plays on for about the bytes of state replication") {
+    const auto bytes_with = [](tw::Replication replication) {
+        const Settings settings{.rules = {.players = 4}, .replication = replication};
+        VirtualMatch match({.settings = settings, .bots = 3});
+        const VirtualClient& client = match.add_client(
+            {.controller = make_bot(1), .link = lossy_link(), .game = make_drifting_game(settings.rules)});
+        match.run_for(10s);
+        CHECK(client.tally.switches() == (replication == tw::Replication::lean ? 1 : 0));
+        CHECK(client.compared_frames > 400);
+        CHECK(client.mismatched_frames == 0);
+        return match.network().traffic(client.address).down.bytes;
+    };
+    CHECK(bytes_with(tw::Replication::lean) * 100 <= bytes_with(tw::Replication::state) * 115);
 }
 
 TEST_CASE("the same seed gives the same match and another seed another") {

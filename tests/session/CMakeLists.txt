@@ -1,4 +1,4 @@
 timewarp_add_tests(session
-  SOURCES arena.cpp clock_test.cpp guide_test.cpp inputs_test.cpp lifecycle_test.cpp matches_test.cpp
-          mishaps_test.cpp state_test.cpp
+  SOURCES arena.cpp clock_test.cpp guide_test.cpp inputs_test.cpp lean_test.cpp lifecycle_test.cpp
+          matches_test.cpp mishaps_test.cpp state_test.cpp
   LIBRARIES timewarp-test-yard)

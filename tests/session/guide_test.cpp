@@ -2,7 +2,7 @@
 
 namespace guide_test {
 
-// The code in docs/client-server.md.
+// The code in docs/client-server.md and docs/lean.md.
 
 using namespace yard;
 
@@ -66,6 +66,33 @@ TEST_CASE("the guide's server and client play and chat and have a rematch") {
     server.close();
     run(100ms);
     CHECK(shown == std::vector<std::string>{"again?", "the server closed the connection"});
+}
+
+TEST_CASE("the guide's lean client names what it got wrong") {
+    tw::SimulatedNetwork network;
+    tw::Transport& hub = network.add_endpoint();
+    const auto server_host = tw::make_plain_server(hub);
+    const auto client_host = tw::make_plain_client(network.add_endpoint(), hub.local_address(), 1);
+    const tw::Game game = make_game();
+    std::string shown;
+    const auto show = [&](const std::string& text) { shown += text; };
+
+    // [lean]
+    tw::Server server(game, *server_host, {.replication = tw::Replication::lean});
+    // [/lean]
+    tw::Client client(game, *client_host);
+    for (tw::Time now{}; now < 2s; now += 10ms) {
+        network.advance_to(now);
+        server.update(now);
+        client.update(now);
+        if (now == 1s) client.timeline().edit().set(door, Door{.value = 1});
+        // [desync]
+        for (const tw::ClientEvent& event : client.events()) {
+            if (event.desync) show(to_string(*event.desync));
+        }
+        // [/desync]
+    }
+    CHECK(shown.find("of entity 900: 1 (here), 0 (server)") != std::string::npos);
 }
 
 } // namespace guide_test

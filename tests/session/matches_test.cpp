@@ -25,18 +25,23 @@ tw::LinkOptions random_link(tw::Random& random) {
     return link;
 }
 
-/// One match in which links change, clients come, go and stall, and so does the server.
+/// One match in which links change, clients come, go and stall, and so does the server. In a lean one the
+/// server also edits its world, and the fickle() clients corrupt theirs and drift for a while.
 class Turmoil {
 public:
-    Turmoil(std::uint64_t seed, const Options& clients_game)
-        : random_(seed), game_(clients_game), arena(random_options(seed)) {
+    Turmoil(std::uint64_t seed, const Options& clients_game,
+            tw::Replication replication = tw::Replication::state)
+        : random_(seed), game_(clients_game), lean_(replication == tw::Replication::lean),
+          arena(random_options(seed)) {
         add_guest();
         add_guest();
         for (int i = 0; i < 30; ++i) {
             arena.run(up_to(random_, 800));
             disturb(arena.guests[random_.below(arena.guests.size())]);
+            if (lean_) stray(arena.guests[random_.below(arena.guests.size())]);
         }
         // Then all is well, and everybody who had a reason to go comes back.
+        drifting_until_.clear();
         for (Guest& guest : arena.guests) arena.set_link(guest, {});
         arena.run(4s);
         for (Guest& guest : arena.guests) {
@@ -51,6 +56,7 @@ public:
     }
 
     [[nodiscard]] static bool tight_budget(std::uint64_t seed) { return seed % 3 == 0; }
+    [[nodiscard]] static bool fickle(const Guest& guest) { return guest.id % 3 != 1; }
 
 private:
     ArenaOptions random_options(std::uint64_t seed) {
@@ -62,6 +68,11 @@ private:
                              .compared = tw::Coverage::all_but({door})};
         options.server.snapshot_rate = random_.between(10, 60);
         if (tight_budget(seed)) options.server.bytes_per_second = 8000;
+        if (lean_) {
+            options.server.replication = tw::Replication::lean;
+            options.compared = {};
+            return options;
+        }
         options.server.relevant = [this](const tw::World&, tw::Entity entity, tw::ClientId client, auto) {
             return entity != door || (arena.frame() / 40 + client) % 3 != 0;
         };
@@ -73,16 +84,43 @@ private:
         return make_game({.game = game_.game});
     }
 
-    Config random_config() { return {.movers = random_.between(0, 6), .rocks = random_.between(0, 40)}; }
+    Config random_config() {
+        return {.movers = random_.between(0, 6),
+                .rocks = random_.between(0, 40),
+                .gusts = lean_ && random_.chance(0.3)};
+    }
+
+    tw::Game game_of(tw::ClientId client) {
+        tw::Game game = make_game(game_);
+        game.system("drift", [this, client](tw::World& world, const tw::Step&) {
+            if (arena.now() < drifting_until_[client]) ++world.modify_resource<Ledger>().decreed;
+        });
+        return game;
+    }
 
     void add_guest() {
         tw::ClientOptions options{.players = random_.between(0, 2)};
         options.input_delay = tw::InputDelay::automatic(random_.between(0, 6), 4);
-        Guest& guest = arena.add({random_link(random_), options, make_game(game_), restless});
+        Guest& guest = arena.add({random_link(random_), options, game_of(arena.guests.size() + 1), restless});
         guest.period = up_to(random_, 30);
         guest.after_update = [&guest, rollbacks = std::uint64_t{0}]() mutable {
             REQUIRE(guest->stats().rollbacks - std::exchange(rollbacks, guest->stats().rollbacks) <= 1);
         };
+    }
+
+    void stray(Guest& guest) {
+        const tw::Entity entity = prop(random_.between(0, 20));
+        switch (random_.below(5)) {
+        case 0: return arena.server->timeline().edit().set(entity, Scroll{noise(random_.below(400), 2)});
+        case 1: return arena.server->timeline().edit().despawn(entity);
+        case 2:
+            return fickle(guest) && guest->has_timeline() ? guest->timeline().edit().despawn(entity) : void();
+        case 3: // longer than the server keeps frames
+            guest.next_update = arena.now() + 2s + up_to(random_, 1000);
+            return;
+        default:
+            if (fickle(guest)) drifting_until_[guest.id] = arena.now() + up_to(random_, 8000);
+        }
     }
 
     void disturb(Guest& guest) {
@@ -115,6 +153,8 @@ private:
 
     tw::Random random_;
     Options game_;
+    bool lean_;
+    std::map<tw::ClientId, tw::Time> drifting_until_;
     std::uint64_t matches_ = 0;
     std::set<std::pair<tw::ClientId, tw::EndReason>> causes_;
 
@@ -131,6 +171,18 @@ Comparisons total(const Arena& arena, Comparisons Guest::* which) {
     return sum;
 }
 
+void check_everybody_plays_on(Turmoil& match) {
+    Arena& arena = match.arena;
+    CHECK(arena.server->stats().malformed == 0);
+    for (Guest& guest : arena.guests) {
+        CAPTURE(guest.id);
+        CHECK(guest->stats().link.malformed == 0);
+        for (const tw::ClientEvent& event : guest.events) CHECK(match.caused(guest, event.reason));
+        REQUIRE(guest->state() == tw::ClientState::playing);
+        CHECK(arena.frame() - guest->timeline().confirmed_frame() < guest->timeline().clock().tick_rate);
+    }
+}
+
 } // namespace
 
 TEST_CASE("whole matches with random links and joins and leaves and stalls end in the server's state") {
@@ -143,17 +195,37 @@ TEST_CASE("whole matches with random links and joins and leaves and stalls end i
         CHECK(total(arena, &Guest::finals).mismatched == 0);
         // On a tight budget, a client may have to start from a world that is partly out of date.
         if (!Turmoil::tight_budget(seed)) CHECK(total(arena, &Guest::replays).mismatched == 0);
-        CHECK(arena.server->stats().malformed == 0);
+        check_everybody_plays_on(match);
+    }
+    CHECK(compared > 200 * seeds);
+}
+
+TEST_CASE("whole lean matches with edits and corruption and drift as well end lean in the server's state") {
+    using Kind = tw::ClientEvent::Kind;
+    std::map<Kind, int> seen;
+    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+        CAPTURE(seed);
+        Turmoil match(seed, {}, tw::Replication::lean);
+        Arena& arena = match.arena;
+        const auto lean = [](Guest& guest) { return guest->stats().replication == tw::Replication::lean; };
+        arena.run_until([&] { return std::ranges::all_of(arena.guests, lean); }, 35s);
+        arena.run(1s);
+        check_everybody_plays_on(match);
 
         for (Guest& guest : arena.guests) {
             CAPTURE(guest.id);
-            CHECK(guest->stats().link.malformed == 0);
-            for (const tw::ClientEvent& event : guest.events) CHECK(match.caused(guest, event.reason));
-            REQUIRE(guest->state() == tw::ClientState::playing);
-            CHECK(arena.frame() - guest->timeline().confirmed_frame() < guest->timeline().clock().tick_rate);
+            const int finals = guest.finals.made;
+            arena.run(500ms);
+            guest.check_agrees(finals + 4);
+            CHECK(lean(guest));
+            for (const tw::ClientEvent& event : guest.events) ++seen[event.kind];
+            if (Turmoil::fickle(guest)) continue;
+            CHECK(guest.count(Kind::desync) == 0);
+            if (!Turmoil::tight_budget(seed)) CHECK(guest.replays.mismatched == 0);
         }
     }
-    CHECK(compared > 200 * seeds);
+    for (const Kind kind : {Kind::desync, Kind::drifting, Kind::steadied, Kind::resynchronised})
+        CHECK_MESSAGE(seen[kind] >= 4, to_string(kind));
 }
 
 TEST_CASE("the same matches catch a client whose replay is wrong and one that ignores the server") {
@@ -163,6 +235,10 @@ TEST_CASE("the same matches catch a client whose replay is wrong and one that ig
 
     const Turmoil deaf(1, {.stride = 2, .never_corrects = true});
     CHECK(total(deaf.arena, &Guest::finals).mismatched > 0);
+
+    const Turmoil lean(1, {.stride = 2, .never_corrects = true}, tw::Replication::lean);
+    CHECK(lean.arena.guests[0].count(tw::ClientEvent::Kind::desync) > 0);
+    CHECK(total(lean.arena, &Guest::finals).mismatched == 0); // It ignores tolerances.
 }
 
 TEST_CASE("on a link that reorders heavily a client still compares four fifths of its snapshots") {
@@ -181,14 +257,17 @@ TEST_CASE("on a link that reorders heavily a client still compares four fifths o
 }
 
 TEST_CASE("damaged packets that pass the host never crash either end") {
-    for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    for (std::uint64_t seed = 1; seed <= 20; ++seed) {
         tw::Random random(seed);
         const auto damage = [&](tw::ClientId, tw::Bytes& packet) {
             if (random.chance(0.1)) packet[random.below(packet.size())] ^= std::byte{1} << random.below(8);
             if (random.chance(0.05)) packet.resize(1 + random.below(packet.size()));
             return true;
         };
-        Arena arena({.config = Config{.movers = 2}, .seed = seed});
+        const tw::Replication replication = seed > 10 ? tw::Replication::lean : tw::Replication::state;
+        Arena arena({.config = Config{.movers = 2, .gusts = seed > 15},
+                     .server = {.replication = replication},
+                     .seed = seed});
         Guest& bystander = arena.join({.pad = restless});
         Guest& victim = arena.join({.link = {.round_trip = 50ms}, .pad = restless});
         if (seed % 2 == 0) victim.host->tap = damage;

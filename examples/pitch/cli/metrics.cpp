@@ -64,7 +64,11 @@ std::string metrics_text(const tw::Server& server, const tw::Host& host, const t
            by_client(server, "client_loss_ratio", "Packets to the client that were lost lately.",
                      [](Client client) { return client.link.loss; }) +
            by_client(server, "client_late_inputs_total", "Player-frames that had to be guessed.",
-                     [](Client client) { return static_cast<double>(client.inputs.late); });
+                     [](Client client) { return static_cast<double>(client.inputs.late); }) +
+           by_client(server, "client_lean", "1 while the client has lean replication.",
+                     [](Client client) { return client.replication == tw::Replication::lean ? 1.0 : 0.0; }) +
+           by_client(server, "client_repairs_total", "Repairs sent for a checksum that differed.",
+                     [](Client client) { return static_cast<double>(client.repairs); });
 }
 
 std::optional<tw::Failure> replace_file(const std::string& path, const std::string& contents) {

@@ -32,6 +32,7 @@ Settings CommonArguments::settings() const {
     Settings complete = chosen;
     complete.log = {write_log_line,
                     static_cast<tw::LogLevel>(std::ranges::find(levels, log_level) - levels.begin())};
+    complete.replication = replication == "lean" ? tw::Replication::lean : tw::Replication::state;
     return complete;
 }
 
@@ -63,7 +64,8 @@ void add_match_flags(Flags& flags, CommonArguments& arguments) {
     add_rules_flags(flags, arguments);
     flags.number("--snapshot-rate HZ", settings.snapshot_rate, 2, max_tick_rate, "Snapshots a second");
     flags.number("--window FRAMES", settings.window, 1, 4096, "The deepest rollback, if not a second's");
-    flags.choice("--replication", arguments.replication, {"state"}, "What the server sends");
+    flags.choice("--replication", arguments.replication, {"state", "lean"},
+                 "What the server sends: all that changed, or inputs and checksums");
 }
 
 tw::InputDelay input_delay_flag(int frames, const Settings& settings) {

@@ -50,6 +50,9 @@ void RecordFile::note(const tw::Client& client) {
     if (!recorder_ || !client.has_timeline()) return;
     const tw::LinkStats link = client.stats().link;
     note(client.timeline(), link.sent, link.received);
+    for (const tw::ClientEvent& event : client.events()) {
+        if (event.desync) note(*event.desync);
+    }
 }
 
 void RecordFile::note(const tw::Desync& desync) {

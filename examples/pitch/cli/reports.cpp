@@ -1,5 +1,6 @@
 #include "pitch/cli/reports.hpp"
 
+#include "pitch/cli/desyncs.hpp"
 #include "pitch/cli/text.hpp"
 
 #include <timewarp/rollback/timeline.hpp>
@@ -11,7 +12,8 @@ namespace pitch {
 std::string describe(const Settings& settings) {
     return text(counted(settings.rules.players, "player"), ", ", counted(settings.config.balls, "ball"), ", ",
                 settings.rules.tick_rate, " ticks and ", server_options(settings).snapshot_rate,
-                " snapshots a second");
+                settings.replication == tw::Replication::lean ? " checksums a second"
+                                                              : " snapshots a second");
 }
 
 std::string score_line(const tw::World& world) {
@@ -42,6 +44,9 @@ Json server_json(const tw::Server& server, const tw::Host& host) {
     const tw::ServerStats stats = server.stats();
     const tw::HostStats traffic = host.stats();
     const Score& score = server.timeline().world().resource<Score>();
+    int moving_balls = 0;
+    server.timeline().world().each<Ball, Body>(
+        [&](const Ball&, const Body& body) { moving_balls += moving(body) ? 1 : 0; });
     return {{"frames", stats.frames},
             {"inputs", stats.inputs.simulated},
             {"late_inputs", stats.inputs.late},
@@ -50,6 +55,7 @@ Json server_json(const tw::Server& server, const tw::Host& host) {
             {"bytes_received", traffic.received.bytes},
             {"dropped_datagrams", traffic.dropped()},
             {"malformed_packets", stats.malformed},
+            {"moving_balls", moving_balls},
             {"score", Json{{"red", score.red}, {"blue", score.blue}}}};
 }
 
@@ -64,10 +70,21 @@ std::string ClientReport::mean_rollback_depth() const {
                  1);
 }
 
+std::vector<std::string> ClientReport::repair_lines(const std::string& who) const {
+    const tw::ClientStats stats = client.stats();
+    if (stats.repairs == 0 && tally.switches() == 0) return {};
+    std::vector<std::string> lines{text(who, " had ", counted(stats.repairs, "repair"), ", was switched ",
+                                        counted(tally.switches(), "time"), ", and ended with ",
+                                        to_string(stats.replication), " replication.")};
+    if (!tally.desyncs().empty())
+        std::ranges::move(lines_of(to_string(tally.desyncs().front())), std::back_inserter(lines));
+    return lines;
+}
+
 std::vector<std::string> ClientReport::summary() const {
     if (!client.has_timeline()) return {};
     const tw::ClientStats stats = client.stats();
-    return {
+    std::vector<std::string> lines{
         text("Score: ", score_line(client.timeline().world()), ", after ", counted(stats.frames, "frame"),
              '.'),
         text("Prediction: ", fixed(tally.mean_lead_frames(), 1), " frames ahead of the server, ",
@@ -75,11 +92,15 @@ std::vector<std::string> ClientReport::summary() const {
              counted(stats.late_inputs, "late input"), ", ", counted(stats.resyncs, "resync"), '.'),
         text("Traffic: ", bytes_per_second(down), " B/s down, ", bytes_per_second(up), " B/s up."),
     };
+    std::ranges::move(repair_lines("The client"), std::back_inserter(lines));
+    return lines;
 }
 
 Json ClientReport::json() const {
     const tw::ClientStats stats = client.stats();
     const auto synchronised = tally.synchronised_at();
+    std::vector<Json> desyncs;
+    for (const tw::Desync& desync : tally.desyncs()) desyncs.push_back(desync_json(desync));
     return {{"frames", stats.frames},
             {"rollbacks", stats.rollbacks},
             {"resimulated_frames", stats.resimulated_frames},
@@ -91,6 +112,10 @@ Json ClientReport::json() const {
             {"snapshots", stats.snapshots},
             {"final_frames", stats.final_frames},
             {"synchronised_after_seconds", synchronised ? Json(to_seconds(*synchronised)) : Json(nullptr)},
+            {"replication", std::string(to_string(stats.replication))},
+            {"repairs", stats.repairs},
+            {"switches", tally.switches()},
+            {"desyncs", desyncs},
             {"bytes_down", down.bytes},
             {"bytes_up", up.bytes},
             {"datagrams_down", down.datagrams},

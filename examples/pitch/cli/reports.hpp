@@ -30,6 +30,8 @@ struct ClientReport {
 
     [[nodiscard]] std::string bytes_per_second(const tw::Traffic& traffic) const;
     [[nodiscard]] std::string mean_rollback_depth() const;
+    /// Repairs, switches and the first desync. Empty if there were none.
+    [[nodiscard]] std::vector<std::string> repair_lines(const std::string& who) const;
     [[nodiscard]] std::vector<std::string> summary() const;
     [[nodiscard]] Json json() const;
 };

@@ -1,3 +1,4 @@
+#include "pitch/cli/desyncs.hpp"
 #include "pitch/cli/errors.hpp"
 #include "pitch/cli/options.hpp"
 #include "pitch/cli/output.hpp"
@@ -91,6 +92,10 @@ void say_events(const tw::Client& client, const Output& output) {
                             team_of(player) == Team::red ? "red." : "blue."));
         } else if (event.kind == Kind::interrupted || event.kind == Kind::resumed) {
             output.say(text("The connection is ", to_string(event.kind), '.'));
+        } else if (event.desync) {
+            output.say(text("Found a ", in_brief(*event.desync), '.'));
+        } else if (event.kind == Kind::drifting || event.kind == Kind::steadied) {
+            output.say(text("Switched to ", to_string(client.stats().replication), " replication."));
         } else if (event.reason == tw::EndReason::server_closed) {
             output.say("The server has closed.");
         }

@@ -6,6 +6,7 @@ namespace pitch {
 
 void add_play_command(CommandLine& line);
 void add_predictors_command(CommandLine& line);
+void add_bandwidth_command(CommandLine& line);
 void add_server_command(CommandLine& line);
 void add_client_command(CommandLine& line);
 void add_match_command(CommandLine& line);

@@ -7,6 +7,7 @@
 #include "pitch/cli/text.hpp"
 #include "pitch/commands/commands.hpp"
 #include "pitch/measure/smoothing_meter.hpp"
+#include "pitch/run/planted.hpp"
 #include "pitch/run/virtual_match.hpp"
 
 namespace pitch {
@@ -22,6 +23,8 @@ struct MatchArguments {
     int players = 0;
     int input_delay = 0;
     std::string pad_folder;
+    std::string plant;
+    double plant_at = -1;
 };
 
 void declare(Flags& flags, MatchArguments& arguments) {
@@ -33,6 +36,10 @@ void declare(Flags& flags, MatchArguments& arguments) {
                "Clients play DIR/1.csv, DIR/2.csv and so on, not as bots");
     flags.number("--input-delay FRAMES", arguments.input_delay, 0, 30,
                  "Trades delay for shallower rollbacks");
+    const Flag plant = flags.choice("--plant", arguments.plant, {"corruption", "drift"},
+                                    "Shift one ball in the first client's world, or make its physics drift");
+    flags.number("--plant-at S", arguments.plant_at, 0, 1e8, "When the ball is shifted, if not halfway")
+        .needs(plant);
     add_link_flags(flags, arguments.link);
     add_match_flags(flags, arguments.common);
     add_run_flags(flags, arguments.common);
@@ -90,6 +97,10 @@ std::vector<std::string> summary_of(const VirtualMatch& match) {
     lines.push_back(text("Checksums: ", sum_over_clients(match, &VirtualClient::mismatched_frames), " of ",
                          sum_over_clients(match, &VirtualClient::compared_frames),
                          " final frames differ from the server's."));
+    for (const VirtualClient& client : match.clients()) {
+        std::ranges::move(report_of(match, client).repair_lines(text("Client ", client.id)),
+                          std::back_inserter(lines));
+    }
     return lines;
 }
 
@@ -100,6 +111,7 @@ Json json_of(const VirtualMatch& match) {
         Json json = report_of(match, client).json();
         json.add({{"connected", !client.tally.end()},
                   {"inputs", inputs.simulated},
+                  {"down_rate_once_joined", match.down_rate_once_joined(client)},
                   {"compared_frames", client.compared_frames},
                   {"mismatched_frames", client.mismatched_frames}});
         if (inputs.simulated > 0) json.add({{"late_inputs", inputs.late}});
@@ -119,6 +131,28 @@ Json json_of(const SmoothingReport& smoothing) {
     return {{"smoothing", Json{{"on", figures(smoothing.on)},
                                {"off", figures(smoothing.off)},
                                {"samples", smoothing.on.samples()}}}};
+}
+
+void add_outcome(const Corruption& corruption, std::vector<std::string>& summary, Json& json) {
+    if (!corruption.ball()) return;
+    const std::optional<tw::Duration> took = corruption.repaired_after();
+    summary.push_back(
+        text("Entity ", to_string(corruption.ball()), " was corrupted, and ",
+             took ? text("right again after ", fixed(to_seconds(*took), 3), " s.") : "still is."));
+    json.add(
+        {{"corruption", Json{{"entity", to_string(corruption.ball())},
+                             {"repaired_after_seconds", took ? Json(to_seconds(*took)) : Json(nullptr)}}}});
+}
+
+void plant(const MatchArguments& arguments, const Settings& settings, Corruption& corruption,
+           VirtualClientOptions& client) {
+    if (arguments.plant == "drift") client.game = make_drifting_game(settings.rules);
+    if (arguments.plant != "corruption") return;
+    client.after_update = [&corruption, also = std::move(client.after_update)](tw::Client& session,
+                                                                               tw::Time now) {
+        if (also) also(session, now);
+        corruption.note(session, now);
+    };
 }
 
 void judge(const VirtualMatch& match) {
@@ -144,6 +178,9 @@ void run(const MatchArguments& arguments) {
     RecordFile record(arguments.common);
     ChecksumFile checksums(arguments.common.checksums);
 
+    const tw::Time end = arguments.common.duration();
+    Corruption corruption(arguments.plant_at >= 0 ? from_seconds(arguments.plant_at) : end / 2,
+                          settings.seed);
     SmoothingReport smoothing;
     VirtualMatch match(
         {.settings = settings,
@@ -153,11 +190,13 @@ void run(const MatchArguments& arguments) {
         options.input_delay = input_delay_flag(arguments.input_delay, settings);
     };
     for (Controller& controller : controllers) {
-        match.add_client(
-            {.controller = std::move(controller),
-             .link = link,
-             .configure = delay,
-             .after_update = arguments.common.json ? measure_smoothing(match.server(), smoothing) : nullptr});
+        VirtualClientOptions client{
+            .controller = std::move(controller),
+            .link = link,
+            .configure = delay,
+            .after_update = arguments.common.json ? measure_smoothing(match.server(), smoothing) : nullptr};
+        if (match.clients().empty()) plant(arguments, settings, corruption, client);
+        match.add_client(std::move(client));
     }
 
     record.follow(match.clients().front());
@@ -165,13 +204,15 @@ void run(const MatchArguments& arguments) {
     catch_stop_signals();
     const Output output(arguments.common.json);
     output.say(text("A match in virtual time: ", describe(settings), '.'));
-    const tw::Time end = arguments.common.duration();
     Every progress_time(std::max<tw::Duration>(1s, std::chrono::floor<std::chrono::seconds>(end / 6)));
     while (match.now() < end && !stop_requested()) {
         match.run_until(std::min<tw::Time>(match.now() + 100ms, end));
         if (progress_time.due(match.now())) output.say(progress(match));
     }
-    output.finish(summary_of(match), json_of(match).add(json_of(smoothing)));
+    std::vector<std::string> summary = summary_of(match);
+    Json json = json_of(match).add(json_of(smoothing));
+    add_outcome(corruption, summary, json);
+    output.finish(summary, json);
     checksums.close();
     record.close();
     judge(match);

@@ -1,9 +1,9 @@
+#include "pitch/cli/charts.hpp"
 #include "pitch/cli/errors.hpp"
 #include "pitch/cli/options.hpp"
 #include "pitch/cli/output.hpp"
 #include "pitch/cli/text.hpp"
 #include "pitch/commands/commands.hpp"
-#include "pitch/measure/chart.hpp"
 #include "pitch/measure/smoothing_meter.hpp"
 #include "pitch/run/virtual_match.hpp"
 
@@ -50,7 +50,7 @@ std::vector<Predictor> predictors(int tick_rate) {
 /// The mean distance, in centimetres, from where clients predict other footballers to where those really are.
 double prediction_error(const PredictorsArguments& arguments, const Predictor& predictor,
                         double round_trip_ms) {
-    Settings settings = arguments.common.chosen;
+    Settings settings = arguments.common.settings();
     settings.rules.predict = predictor.predict;
     SmoothingReport report;
     VirtualMatch match({.settings = settings, .compare = false});
@@ -66,30 +66,8 @@ double prediction_error(const PredictorsArguments& arguments, const Predictor& p
     return 100 * report.off.mean_error();
 }
 
-std::vector<std::string> table_of(const Chart& chart) {
-    std::vector<std::vector<std::string>> rows{{chart.x_label}};
-    for (const double x : chart.xs) rows.back().push_back(fixed(x, 0));
-    for (const Curve& curve : chart.curves) {
-        rows.push_back({curve.name});
-        for (const double y : curve.ys) rows.back().push_back(fixed(y, 1));
-    }
-    return table(rows);
-}
-
-Json json_of(const Chart& chart) {
-    const auto list = [](const std::vector<double>& numbers) {
-        return std::vector<Json>(numbers.begin(), numbers.end());
-    };
-    Json errors;
-    for (const Curve& curve : chart.curves) errors.add({{curve.name, list(curve.ys)}});
-    return {{"rtt_ms", list(chart.xs)}, {"mean_error_cm", errors}};
-}
-
 void run(const PredictorsArguments& arguments) {
-    const std::string unwritable = text("cannot write ", arguments.svg_file);
-    if (!arguments.svg_file.empty() && !std::ofstream(arguments.svg_file, std::ios::app))
-        throw UsageError(unwritable);
-
+    const SvgFile svg(arguments.svg_file);
     Chart chart{"How far other players are from where they are predicted",
                 "round trip (ms)",
                 "mean error (cm)",
@@ -101,10 +79,8 @@ void run(const PredictorsArguments& arguments) {
         for (const double round_trip : chart.xs)
             curve.ys.push_back(prediction_error(arguments, predictor, round_trip));
     }
-    output.finish(table_of(chart), json_of(chart));
-    if (!arguments.svg_file.empty() && !(std::ofstream(arguments.svg_file) << to_svg(chart) << std::flush)) {
-        throw RunError(unwritable);
-    }
+    output.finish(table_of(chart), json_of(chart, "rtt_ms", "mean_error_cm"));
+    svg.write(chart);
 }
 
 } // namespace

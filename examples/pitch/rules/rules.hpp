@@ -42,6 +42,11 @@ enum class Condition : std::uint8_t { running, dashing, stunned };
 /// What the match clock shows in `frame`.
 [[nodiscard]] int seconds_left(const tw::World& world, tw::Frame frame, int tick_rate);
 
+/// Faster than a stroll.
+[[nodiscard]] inline bool moving(const Body& body) {
+    return length(body.velocity) > 1;
+}
+
 /// The null entity if the world has no ball. Of two equally near, the one with the lower id.
 [[nodiscard]] tw::Entity nearest_ball(const tw::World& world, Vec2 place);
 

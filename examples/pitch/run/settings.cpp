@@ -13,7 +13,8 @@ tw::ServerOptions server_options(const Settings& settings) {
     tw::ServerOptions options{.match = {.seed = settings.seed, .config = tw::encode(settings.config)},
                               .snapshot_rate = std::min(settings.snapshot_rate, settings.rules.tick_rate),
                               .window = settings.window,
-                              .log = settings.log};
+                              .log = settings.log,
+                              .replication = settings.replication};
     // Within a smaller budget the balls would take turns, and no frame would be known whole.
     constexpr std::size_t bytes_per_ball = 12;
     options.bytes_per_second += bytes_per_ball * (settings.config.balls - 1) * options.snapshot_rate;

@@ -18,6 +18,7 @@ struct Settings {
     int snapshot_rate = 60;
     int window = 0; ///< In frames; 0 for a second's.
     tw::Log log{};
+    tw::Replication replication = tw::Replication::state;
 };
 
 [[nodiscard]] tw::HostOptions host_options(const Settings& settings);

@@ -79,6 +79,8 @@ void VirtualMatch::update(VirtualClient& client) {
     session.update(now());
     client.next_update = now() + client.options.update_interval;
     client.tally.note(session, now(), session.has_timeline() ? clock_of(session) - clock_of(server()) : 0);
+    if (client.tally.synchronised_at() == now())
+        client.bytes_down_to_join = network_.traffic(client.address).down.bytes;
 
     if (options_.compare) {
         each_final_checksum(session, [&](tw::Frame frame, std::uint64_t checksum) {
@@ -88,6 +90,13 @@ void VirtualMatch::update(VirtualClient& client) {
         });
     }
     if (client.options.after_update) client.options.after_update(session, now());
+}
+
+std::optional<double> VirtualMatch::down_rate_once_joined(const VirtualClient& client) const {
+    const std::chrono::duration<double> played = now() - client.tally.synchronised_at().value_or(now());
+    if (played.count() <= 0) return std::nullopt;
+    const std::uint64_t bytes = network_.traffic(client.address).down.bytes - client.bytes_down_to_join;
+    return static_cast<double>(bytes) / played.count();
 }
 
 VirtualMatch::Checksum& VirtualMatch::checksum_slot(tw::Frame frame) {

@@ -54,6 +54,7 @@ struct VirtualClient {
     ClientTally tally{};
     std::uint64_t compared_frames = 0;
     std::uint64_t mismatched_frames = 0;
+    std::uint64_t bytes_down_to_join = 0; ///< Until it was synchronised.
     /// Set it further on to make the client stall.
     tw::Time next_update{};
 };
@@ -78,6 +79,8 @@ public:
     [[nodiscard]] const tw::Host& server_host() const noexcept { return *host_; }
     [[nodiscard]] std::deque<VirtualClient>& clients() noexcept { return clients_; }
     [[nodiscard]] const std::deque<VirtualClient>& clients() const noexcept { return clients_; }
+    /// Bytes a second that have entered the client's link since it was synchronised, if it has been.
+    [[nodiscard]] std::optional<double> down_rate_once_joined(const VirtualClient& client) const;
     /// To change a link, or to read what went into it.
     [[nodiscard]] tw::SimulatedNetwork& network() noexcept { return network_; }
     [[nodiscard]] const tw::SimulatedNetwork& network() const noexcept { return network_; }

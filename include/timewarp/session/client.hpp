@@ -56,8 +56,9 @@ public:
     /// How far the display stands from the frame before timeline().frame() to that one, from 0 to 1.
     [[nodiscard]] double fraction() const noexcept;
 
-    /// The frames that the last update() confirmed and whose whole state the server gave, ascending. Unless
-    /// the server hides entities, timeline().checksum() of each equals the server's.
+    /// The frames that the last update() confirmed and whose whole state the server gave, or whose checksum
+    /// matched, ascending. Unless the server hides entities, timeline().checksum() of each equals the
+    /// server's.
     [[nodiscard]] std::span<const Frame> final_frames() const noexcept;
 
     /// What the last update() found. Valid until the next.

@@ -55,6 +55,7 @@ struct ClientOptions {
 
     /// The most frames that are predicted, and so the deepest rollback; 0 for a second's. It should cover the
     /// longest round trip and its jitter: past it the picture waits, though inputs still go out.
+    /// With lean replication a repair takes one more round trip, and 0 is two seconds'.
     int window = 0;
     /// One update runs at most this much of the game, besides one rollback.
     Duration max_catch_up = std::chrono::milliseconds(250);

@@ -3,8 +3,10 @@
 #include <timewarp/base/time.hpp>
 #include <timewarp/game/frame_inputs.hpp>
 #include <timewarp/net/host.hpp>
+#include <timewarp/verify/desync.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,9 +39,11 @@ struct ServerEvent {
         synchronised, ///< An input of its came on time, for the first time in this connection and match.
         interrupted,  ///< Nothing has come from it for ServerOptions::interrupted_after.
         resumed,
-        lost,    ///< Its connection broke, and its slots are held for ServerOptions::hold_slots_for.
-        left,    ///< It is gone for good. Its players leave in the next frame.
-        refused, ///< It was never admitted.
+        lost,     ///< Its connection broke, and its slots are held for ServerOptions::hold_slots_for.
+        left,     ///< It is gone for good. Its players leave in the next frame.
+        refused,  ///< It was never admitted.
+        drifting, ///< It needed too many repairs, and has been moved from lean to state replication.
+        steadied, ///< It has been moved back.
     };
 
     Kind kind = Kind::joined;
@@ -59,12 +63,17 @@ struct ClientEvent {
         clock_snapped,  ///< The clock jumped on by `frames`, or stands still for as many if that is negative.
         resynchronised, ///< The timeline fell too far behind, and was reset `frames` further on.
         disconnected,   ///< Refused, or ended. Nothing follows unless the client reconnects.
+        desync, ///< With lean replication, our state was not the server's. It is not raised again until they
+                ///< have agreed again.
+        drifting, ///< We needed too many repairs, and have been moved from lean to state replication.
+        steadied, ///< We have been moved back.
     };
 
     Kind kind = Kind::match_started;
     Frame frames = 0;
     EndReason reason = EndReason::none; ///< For disconnected.
     std::string text{};                 ///< The reason in one line for a player, such as what differs.
+    std::optional<Desync> desync{};     ///< For desync.
 };
 
 /// The enumerator's name, such as "rejoined".

@@ -3,6 +3,7 @@
 #include <timewarp/base/log.hpp>
 #include <timewarp/game/frame_inputs.hpp>
 #include <timewarp/net/host.hpp>
+#include <timewarp/session/replication.hpp>
 #include <timewarp/world/entity.hpp>
 
 #include <functional>
@@ -47,11 +48,13 @@ struct ServerOptions {
     /// Your own hash of maps, tuning and rules. A client with another is refused.
     std::uint64_t content_hash = 0;
 
-    /// Packets a second to each client, each with a snapshot. It is rounded to a whole number of ticks.
+    /// Packets a second to each client, each with a snapshot or its checksum. It is rounded to a whole number
+    /// of ticks.
     int snapshot_rate = 60;
     /// Each client's budget, headers included. The server sends less while a client's link is congested.
     std::size_t bytes_per_second = 128'000;
-    /// The most that is sent besides, of a large world to a client that joins and of entities over a packet.
+    /// The most that is sent besides, of a large world for a client that joins, repairs, and entities over
+    /// a packet.
     std::size_t bulk_bytes_per_second = 512'000;
 
     /// Frames of history on the server's timeline, for lag compensation and for reading; 0 for a second's.
@@ -83,6 +86,9 @@ struct ServerOptions {
     std::function<void(Frame)> on_tick{};
 
     Log log{};
+
+    /// Lean clients work out the whole world, so `relevant`, or `share_inputs` false, is then misuse.
+    Replication replication = Replication::state;
 };
 
 } // namespace timewarp

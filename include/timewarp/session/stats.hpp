@@ -2,6 +2,7 @@
 
 #include <timewarp/base/time.hpp>
 #include <timewarp/net/transport.hpp>
+#include <timewarp/session/replication.hpp>
 
 #include <cstdint>
 
@@ -41,6 +42,9 @@ struct RemoteClientStats {
     Frame spare_inputs = 0; ///< How many frames of its input are waiting. Negative when it is late.
     std::uint64_t snapshots = 0;
     std::uint64_t partial_snapshots = 0; ///< Those that left out a change to keep to the budget.
+
+    Replication replication = Replication::state; ///< What it is being sent just now.
+    std::uint64_t repairs = 0;                    ///< Sent for a checksum that differed.
 };
 
 /// A Client since it was made, over all its matches. `link` is of the current connection.
@@ -51,7 +55,7 @@ struct ClientStats {
     std::uint64_t resimulated_frames = 0;
     std::uint64_t resyncs = 0;
     std::uint64_t clock_snaps = 0;
-    std::uint64_t snapshots = 0;    ///< Frames of which some state arrived.
+    std::uint64_t snapshots = 0;    ///< Frames of which some state, or the checksum, arrived.
     std::uint64_t final_frames = 0; ///< Those that Client::final_frames() has listed.
     std::uint64_t late_inputs = 0;  ///< Player-frames of ours that the server guessed, once synchronised.
 
@@ -59,6 +63,9 @@ struct ClientStats {
     double lead_frames = 0;
     double clock_speed = 1; ///< Ticks run for each that the tick rate asks for.
     int input_delay = 0;    ///< In frames.
+
+    Replication replication = Replication::state; ///< What it is being sent just now.
+    std::uint64_t repairs = 0;                    ///< Received for a checksum that differed.
 };
 
 } // namespace timewarp

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "world/value_coder.hpp"
+
+#include <timewarp/world/detail/store.hpp>
+#include <timewarp/world/snapshot.hpp>
+
+#include <vector>
+
+namespace timewarp::detail {
+
+/// The most that the authority's edits of one frame take when they travel.
+inline constexpr std::size_t max_edit_bytes = 256 << 10;
+
+/// Codes what the authority alone did to the replicated world in one frame, by edits and by authority-only
+/// systems: a list of groups, each with its place among the systems. Values are exact, since nothing is
+/// rounded before the frame ends.
+class EditCoder {
+public:
+    explicit EditCoder(std::shared_ptr<const Schema> schema);
+
+    /// Adds a group with all that makes `before` into the merged `store`, unless they are the same. A value
+    /// that is not finite is left out.
+    void write_group(BitWriter& out, std::size_t place, const SnapshotData& before, Store& store);
+    static void write_end(BitWriter& out) { out.put_bool(false); }
+
+    /// Whether the bytes are empty or a whole list.
+    [[nodiscard]] bool accepts(ByteView edits);
+
+    /// A reader for read_place() and read_group().
+    [[nodiscard]] static BitReader open(ByteView edits) noexcept;
+    /// The next group's place, or nothing at the end.
+    [[nodiscard]] static std::optional<std::size_t> read_place(BitReader& in);
+    /// Carries that group out, unless `store` is null.
+    void read_group(BitReader& in, Store* store);
+
+private:
+    enum class Kind : std::uint8_t { spawn, set, remove, despawn };
+
+    void read_edit(BitReader& in, Store* store);
+
+    std::shared_ptr<const Schema> schema_;
+    std::vector<ValueCoder> coders_; ///< By type, for those that are replicated.
+};
+
+} // namespace timewarp::detail

@@ -1,0 +1,163 @@
+#include "support/check.hpp"
+#include "sync/lean/arbiter.hpp"
+#include "sync/lean/edit_coder.hpp"
+#include "sync/yard.hpp"
+#include "world/snapshots.hpp"
+
+#include <timewarp/codec/encode.hpp>
+#include <timewarp/math/random.hpp>
+
+namespace repair_test {
+
+using namespace yard;
+using namespace timewarp::detail;
+
+namespace {
+
+template <class Write> tw::Bytes written(const Write& write) {
+    tw::Bytes bytes;
+    BitWriter out(bytes);
+    write(out);
+    out.finish();
+    return bytes;
+}
+
+tw::Bytes damaged(tw::Bytes bytes, tw::Random& random) {
+    bytes[random.below(bytes.size())] ^= std::byte{1} << random.below(8);
+    if (random.chance(0.2)) bytes.resize(random.below(bytes.size()));
+    return bytes;
+}
+
+/// A timeline with up to `changes` random edits in its one frame.
+tw::Timeline strayed(tw::Random& random, int changes) {
+    tw::Timeline timeline(make_game(), {.config = tw::encode(Config{.movers = 10, .rocks = 30})});
+    for (int left = random.between(0, changes); left > 0; --left) {
+        const tw::Entity entity = prop(random.between(0, 50));
+        switch (random.below(4)) {
+        case 0: timeline.edit().despawn(entity); break;
+        case 1: timeline.edit().remove<Rock>(entity); break;
+        case 2: timeline.edit().set_resource(Ledger{.left = left}); break;
+        default:
+            if (!timeline.world().alive(entity)) timeline.edit().spawn_as(entity);
+            timeline.edit().set(entity, Scroll{noise(random.below(5), random.next())});
+        }
+    }
+    timeline.advance();
+    return timeline;
+}
+
+bool ask(Arbiter& arbiter, tw::Frame now, tw::Frame stint) {
+    const tw::Bytes bytes =
+        written([&](BitWriter& out) { RepairRequest{.stint = stint, .hashes = {1, 2}}.write(out); });
+    BitReader in(bytes);
+    return arbiter.read_request(in, now);
+}
+
+} // namespace
+
+TEST_CASE("a repair makes any state into the server's and a damaged one is refused or still a world") {
+    int refused = 0;
+    for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+        tw::Random random(seed);
+        const tw::Timeline server = strayed(random, 8);
+        tw::Timeline client = strayed(random, 8);
+        const tw::Log log;
+        WorldLog world(server, log);
+        world.capture();
+        RecordCoder coder(*rules_of(client)->schema);
+        const tw::Snapshot ours = *client.snapshot(1);
+        tw::Snapshot theirs = client.blank_snapshot();
+
+        RepairRequest request{.frame = 1};
+        request.describe(data_of(ours), coder);
+        const tw::Bytes answer = written([&](BitWriter& out) { CHECK(write_repair(out, request, world)); });
+        const auto read = [&](const tw::Bytes& bytes) {
+            BitReader in(bytes, Floats::finite);
+            std::ignore = in.get_varint();
+            read_repair(in, data_of(ours), request.hashes.size(), coder, data_of(theirs));
+            return in.at_end();
+        };
+        REQUIRE(read(answer));
+        CHECK(theirs.checksum() == server.checksum(1));
+
+        for (int i = 0; i < 25; ++i) {
+            if (!read(damaged(answer, random))) {
+                ++refused;
+                continue;
+            }
+            client.reset(theirs);
+            CHECK(client.checksum(client.frame()) == theirs.checksum());
+        }
+    }
+    CHECK(refused > 100);
+}
+
+TEST_CASE("edits make one world into another and damaged ones are refused or harmless") {
+    int refused = 0;
+    for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+        tw::Random random(seed);
+        const tw::Snapshot before = *strayed(random, 8).snapshot(1);
+        const tw::Snapshot after = *strayed(random, 8).snapshot(1);
+        const auto schema = data_of(before).schema;
+        Store store(schema);
+        const auto become = [&](const tw::Snapshot& state) {
+            apply_snapshot(store, data_of(state),
+                           [&](tw::Entity entity) { store.entities().add(entity, nullptr); });
+        };
+        EditCoder coder(schema);
+        become(after);
+        const tw::Bytes edits = written([&](BitWriter& out) {
+            coder.write_group(out, 3, data_of(before), store);
+            EditCoder::write_end(out);
+        });
+        const auto play = [&](const tw::Bytes& bytes) {
+            become(before);
+            BitReader in = EditCoder::open(bytes);
+            while (EditCoder::read_place(in)) coder.read_group(in, &store);
+            tw::Snapshot result(schema);
+            take_snapshot(data_of(result), 1, {}, [&](TypeId type) { return store.column(type).view(); });
+            return result;
+        };
+        REQUIRE(coder.accepts(edits));
+        CHECK(play(edits).checksum() == after.checksum());
+
+        for (int i = 0; i < 25; ++i) {
+            const tw::Bytes bytes = damaged(edits, random);
+            if (coder.accepts(bytes)) {
+                REQUIRE_OK(tw::Snapshot(schema).decode(play(bytes).encode()));
+            } else {
+                ++refused;
+            }
+        }
+    }
+    CHECK(refused > 100);
+}
+
+TEST_CASE("a client that asks for repairs without end gets few of them") {
+    constexpr int tick_rate = 60;
+    Arbiter arbiter(tick_rate);
+    int answered = 0;
+    for (tw::Frame now = 0; now < tw::Frame{600} * tick_rate; ++now) {
+        arbiter.update(now);
+        if (arbiter.lean()) REQUIRE(ask(arbiter, now, arbiter.stint()));
+        if (arbiter.due(0) == nullptr) continue;
+        arbiter.on_repair_queued(0);
+        ++answered;
+    }
+    CHECK(answered > 20);
+    CHECK(answered < 70);
+}
+
+TEST_CASE("an occasional repair never moves a client and none is sent before the last has arrived") {
+    Arbiter arbiter(60);
+    for (std::uint64_t i = 1; i <= 100; ++i) {
+        REQUIRE(ask(arbiter, static_cast<tw::Frame>(i) * 300, 0));
+        if (i > 1) CHECK(arbiter.due(i - 2) == nullptr);
+        REQUIRE(arbiter.due(i - 1) != nullptr);
+        arbiter.on_repair_queued(i);
+    }
+    CHECK(arbiter.stint() == 0);
+    CHECK(!ask(arbiter, 0, 2));
+}
+
+} // namespace repair_test
