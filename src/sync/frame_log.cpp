@@ -18,7 +18,8 @@ void FrameLog::add(Frame frame, const FrameInputs& inputs, const Outbox& effects
         if (input.value.empty()) input.value = inputs_.idle().value;
     }
     happenings_.select_effects(effects, logged.effects);
-    logged.edits.assign(edits);
+    edit_room_.fit(edits.size(), frames_, [](ConfirmedFrame& place) -> Bytes& { return place.edits; });
+    logged.edits.assign(edits.begin(), edits.end());
     if (first_ < 0) first_ = frame;
     newest_ = frame;
 }

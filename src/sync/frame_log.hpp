@@ -42,6 +42,7 @@ private:
     Frame history_;
     Player players_;
     Ring<ConfirmedFrame> frames_;
+    EditRoom edit_room_;
     Frame first_ = -1;
     Frame newest_ = -1;
     PlayerInput masked_;

@@ -28,6 +28,7 @@ void FrameReceiver::make_room(Frame last) {
     if (slots_.capacity() >= most_kept_histories * history_) return;
     abandoned_ = std::max(abandoned_, newest_ - slots_.capacity()); // what is forgotten stays so
     slots_.grow(blank_slot(relayed_through_.size()));
+    edit_room_ = {};
 }
 
 const ConfirmedFrame* FrameReceiver::find(Frame frame) const noexcept {
@@ -63,7 +64,10 @@ Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
     if (!in.ok()) return Reading::malformed;
 
     for (Slot* slot : open_) {
-        if (slot != nullptr) slot->whole = true;
+        if (slot == nullptr) continue;
+        slot->whole = true;
+        edit_room_.fit(slot->frame.edits.size(), slots_,
+                       [](Slot& place) -> Bytes& { return place.frame.edits; });
     }
     newest_ = std::max(newest_, last);
     if (before == Before::abandoned) abandoned_ = std::max(abandoned_, first - 1);

@@ -59,6 +59,7 @@ private:
     HappeningCoder happenings_;
     Frame history_;
     Ring<Slot> slots_;
+    EditRoom edit_room_;
     std::vector<Slot*> open_;
     Frame newest_ = -1;
     Frame abandoned_ = -1;

@@ -66,7 +66,7 @@ void HappeningCoder::write_frame(BitWriter& out, const ConfirmedFrame& frame) {
         out.put(effect.key, width);
         effects_[effect.type].write(out, frame.effects.value(effect));
     }
-    if (edits_) put_blob(out, frame.edits.bytes());
+    if (edits_) put_blob(out, frame.edits);
 }
 
 void HappeningCoder::read(BitReader& in, Frame count, FunctionRef<ConfirmedFrame*(Frame)> sink) {
@@ -99,7 +99,7 @@ void HappeningCoder::read_edits(BitReader& in, ConfirmedFrame* frame) {
     in.get_bytes(edit_bytes_);
     if (frame == nullptr) return;
     if (!edits_->accepts(edit_bytes_)) return in.refuse();
-    frame->edits.assign(edit_bytes_);
+    frame->edits = edit_bytes_;
 }
 
 } // namespace timewarp::detail

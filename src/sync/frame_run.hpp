@@ -12,8 +12,8 @@ namespace timewarp::detail {
 /// All but the state of a frame that the authority has made.
 struct ConfirmedFrame {
     FrameInputs inputs;
-    Outbox effects;  ///< Of the replicated types only.
-    Encoded edits{}; ///< In a lean match: see EditCoder.
+    Outbox effects; ///< Of the replicated types only.
+    Bytes edits{};  ///< In a lean match: see EditCoder.
 };
 
 /// What a run says of the frames before its first.

@@ -32,6 +32,11 @@ public:
         return place.value;
     }
 
+    /// Visits the value of every place, claimed or not.
+    template <class Visit> void each_place(const Visit& visit) {
+        for (Place& place : places_) visit(place.value);
+    }
+
     /// Doubles the capacity, and keeps what is held.
     void grow(const T& blank) {
         Ring larger(2 * capacity(), blank);

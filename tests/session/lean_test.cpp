@@ -330,7 +330,13 @@ TEST_CASE("a world that is not finite sends a lean client to state replication")
 }
 
 TEST_CASE("once warm a lean match allocates nothing") {
-    ArenaOptions options = lean_match({.movers = 20, .gusts = true});
+    tw::Game game = make_game();
+    const auto stir = [](tw::World& world, const tw::Step& step) {
+        if (step.frame() % 37 != 0) return;
+        for (int i = 0; i < 5; ++i) world.set(prop(i), Mover{});
+    };
+    game.system("stir now and then", stir, {.authority_only = true});
+    ArenaOptions options = lean_match({.movers = 20, .gusts = true}, game);
     options.compare = false;
     Arena arena(options);
     const auto pad = [](tw::Frame frame, tw::Player player) { return Pad{.x = restless(frame, player).x}; };

@@ -18,7 +18,7 @@ public:
     Auditor(Timeline& timeline, EditPlayer& edits, FrameReceiver& frames, SnapshotReceiver& snapshots);
 
     /// For each frame whose inputs the timeline has taken.
-    void give_edits(Frame frame, const Encoded& edits) { edits_->give(*timeline_, frame, edits); }
+    void give_edits(Frame frame, ByteView edits) { edits_->give(*timeline_, frame, edits); }
 
     /// Asks for the server's latest state, unless that is on its way.
     void ask_afresh();

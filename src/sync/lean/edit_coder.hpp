@@ -1,16 +1,36 @@
 #pragma once
 
+#include "sync/ring.hpp"
 #include "world/value_coder.hpp"
 
 #include <timewarp/world/detail/store.hpp>
 #include <timewarp/world/snapshot.hpp>
 
+#include <bit>
+#include <optional>
 #include <vector>
 
 namespace timewarp::detail {
 
 /// The most that the authority's edits of one frame take when they travel.
 inline constexpr std::size_t max_edit_bytes = 256 << 10;
+
+/// Gives every place of a ring room for the largest edits so far, unless those are unusually large. So all
+/// stop allocating at once, and not each when its turn comes.
+class EditRoom {
+public:
+    template <class T, class EditsOf> void fit(std::size_t size, Ring<T>& ring, const EditsOf& edits_of) {
+        if (size <= room_ || size > most_room) return;
+        room_ = std::bit_ceil(size < least_room ? least_room : size);
+        ring.each_place([&](T& value) { edits_of(value).reserve(room_); });
+    }
+
+private:
+    static constexpr std::size_t least_room = 64;
+    static constexpr std::size_t most_room = 1024;
+
+    std::size_t room_ = 0;
+};
 
 /// Codes what the authority alone did to the replicated world in one frame, by edits and by authority-only
 /// systems: a list of groups, each with its place among the systems. Values are exact, since nothing is

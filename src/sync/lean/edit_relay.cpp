@@ -56,17 +56,18 @@ ByteView EditTap::take() {
 EditPlayer::EditPlayer(const Rules& rules, const TimelineOptions& options)
     : coder_(rules.schema), edits_(options.window + options.horizon + 2) {}
 
-void EditPlayer::give(Timeline& timeline, Frame frame, const Encoded& edits) {
+void EditPlayer::give(Timeline& timeline, Frame frame, ByteView edits) {
     if (edits.empty()) return;
-    edits_.claim(frame) = edits;
+    room_.fit(edits.size(), edits_, std::identity());
+    edits_.claim(frame).assign(edits.begin(), edits.end());
     if (frame <= timeline.frame()) {
         static_cast<void>(timeline.request_rollback(frame - 1)); // it is held, or the inputs had been refused
     }
 }
 
 void EditPlayer::on_frame(Frame frame, World& world) {
-    const Encoded* edits = edits_.find(frame);
-    in_ = EditCoder::open(edits != nullptr ? edits->bytes() : ByteView());
+    const Bytes* edits = edits_.find(frame);
+    in_ = EditCoder::open(edits != nullptr ? ByteView(*edits) : ByteView());
     next_place_ = EditCoder::read_place(in_);
     on_place(0, world);
 }

@@ -46,7 +46,7 @@ public:
     EditPlayer(const Rules& rules, const TimelineOptions& options);
 
     /// Takes edits that an EditCoder accepts, for a frame whose inputs `timeline` has just taken.
-    void give(Timeline& timeline, Frame frame, const Encoded& edits);
+    void give(Timeline& timeline, Frame frame, ByteView edits);
 
     [[nodiscard]] bool changes(Frame frame) const noexcept override { return edits_.find(frame) != nullptr; }
 
@@ -55,7 +55,8 @@ private:
     void on_place(std::size_t place, World& world) override;
 
     EditCoder coder_;
-    Ring<Encoded> edits_;
+    Ring<Bytes> edits_;
+    EditRoom room_;
     BitReader in_{ByteView()};
     std::optional<std::size_t> next_place_;
 };
