@@ -9,7 +9,10 @@ target_link_libraries(timewarp PUBLIC cereal::cereal PRIVATE $<BUILD_INTERFACE:B
 timewarp_warnings(timewarp)
 timewarp_exact_floats(timewarp)
 
-set(layers base codec math world game rollback verify record state present net sync session asio)
+set(layers base codec math world game rollback verify record)
+if(NOT TIMEWARP_REPLAY_LAYERS_ONLY) # Set by tests/platforms, which is built many times.
+  list(APPEND layers state present net sync session asio)
+endif()
 if(TIMEWARP_BUILD_SECURE)
   list(APPEND layers secure c)
 endif()
