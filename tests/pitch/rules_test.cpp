@@ -296,7 +296,7 @@ TEST_CASE("two teams of bots score and stun and take shields") {
     for (std::uint64_t seed = 1; seed <= 3; ++seed) {
         Scene scene({.players = 6}, {}, seed);
         scene.add_bots(seed);
-        while (scene.timeline.frame() < 60 * 120) {
+        while (scene.timeline.frame() < tw::Frame{60} * 120) {
             scene.run(0.5);
             stunned = stunned || condition_of(scene.world(), red) == Condition::stunned;
             shielded = shielded || scene.count<Shielded>() > 0;

@@ -61,7 +61,7 @@ TEST_CASE("drawing never leaks into the simulation") {
                 if (corrected && frame == 300) REQUIRE_OK(timeline->insert_at(295, hero, Body{.x = 40}));
                 timeline->advance();
             }
-            for (; draws * 60 < frame * 144; ++draws)
+            for (; draws * tw::Frame{60} < frame * 144; ++draws)
                 drawn.draw(tw::Duration(1s) / 144, draws * 60 % 144 / 144.0);
             REQUIRE(drawn.timeline.checksum(frame).value() == blind.checksum(frame).value());
         }

@@ -47,7 +47,7 @@ tw::Entity runner(int index) {
 using System = std::function<void(tw::World&, const tw::Step&)>;
 
 /// Three runners, two of them steered. `suspect` runs between "run" and "drag".
-tw::Game make_game(System suspect = {}, tw::SystemOptions options = {}) {
+tw::Game make_game(System suspect = {}, const tw::SystemOptions& options = {}) {
     tw::Game game;
     game.input<Pad>();
     game.component<Runner>("Runner");
@@ -59,11 +59,11 @@ tw::Game make_game(System suspect = {}, tw::SystemOptions options = {}) {
     game.system("run", [](tw::World& world, const tw::Step& step) {
         for (tw::Player player = 0; player < step.players(); ++player) {
             const Pad& pad = step.input<Pad>(player);
-            world.modify<Runner>(runner(player)).x += pad.x * step.dt();
+            world.modify<Runner>(runner(player)).x += static_cast<float>(pad.x) * step.dt();
             if (pad.fire && !step.previous_input<Pad>(player).fire) world.spawn_by(runner(player), Bullet{});
         }
     });
-    if (suspect) game.system("suspect", std::move(suspect), std::move(options));
+    if (suspect) game.system("suspect", std::move(suspect), options);
     game.system("drag", [](tw::World& world, const tw::Step&) {
         world.modify<Runner>(runner(0)).x += static_cast<float>(world.get<Runner>(runner(2)).luck % 1000);
     });
