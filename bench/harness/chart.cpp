@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <ostream>
+#include <ranges>
 #include <utility>
 
 namespace bench {
@@ -72,9 +73,9 @@ void write_row(std::ostream& out, const Outcome& outcome, long y, Axis axis,
     write_line(out, left, y, right, y);
     write_text(out, left - 12, y + 4, outcome.benchmark, "text-anchor='end'");
     // Backwards, so that the first lies on top.
-    for (auto timing = outcome.timings.rbegin(); timing != outcome.timings.rend(); ++timing) {
-        write_mark(out, axis.x_of(timing->seconds), y,
-                   std::ranges::find(names, timing->contender) - names.begin());
+    for (const Timing& timing : std::views::reverse(outcome.timings)) {
+        write_mark(out, axis.x_of(timing.seconds), y,
+                   std::ranges::find(names, timing.contender) - names.begin());
     }
 }
 

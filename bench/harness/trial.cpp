@@ -135,6 +135,7 @@ std::vector<Timing> Trial::race(const std::vector<Entry>& entries, double units)
     }
 
     std::vector<Timing> timings;
+    timings.reserve(entries.size());
     auto runner = runners.begin();
     for (const Entry& entry : entries) {
         timings.push_back(takes_part(entry) ? outcome_.timings.emplace_back(runner++->timing(units))

@@ -29,7 +29,8 @@ struct Entry {
 
 /// The entry of the Contender `C`, made from copies of `arguments`.
 template <class C, class... Arguments> [[nodiscard]] Entry entry(std::string name, Arguments... arguments) {
-    return {std::move(name), [=] { return std::make_unique<C>(arguments...); }};
+    return {std::move(name),
+            [... arguments = std::move(arguments)] { return std::make_unique<C>(arguments...); }};
 }
 
 /// The entry of two functions, whose data is the caller's.

@@ -107,7 +107,7 @@ public:
     Guest& join(GuestOptions options = {});
     /// Another connection with the guest's id, from a new address.
     void reconnect(Guest& guest, const tw::LinkOptions& link = {});
-    [[nodiscard]] std::unique_ptr<TappedHost> dial(tw::ClientId id, tw::Transport& socket) const;
+    [[nodiscard]] std::unique_ptr<TappedHost> dial(tw::ClientId id, tw::Transport& from) const;
     void set_link(const Guest& guest, const tw::LinkOptions& link);
 
     void step();
