@@ -111,6 +111,7 @@ template <class T> void compare(Trial& trial, const std::vector<T>& values) {
 
 template <class T> std::vector<T> bodies() {
     std::vector<T> values;
+    values.reserve(body_count);
     for (std::uint32_t i = 0; i < body_count; ++i) values.push_back(T{new_body(i, 0)});
     return values;
 }
