@@ -7,7 +7,7 @@ import os
 import re
 
 from conan import ConanFile
-from conan.tools.build import check_min_cppstd
+from conan.tools.build import check_min_cppstd, stdcpp_library
 from conan.tools.cmake import CMake, CMakeToolchain, cmake_layout
 from conan.tools.files import copy, load, rmdir
 
@@ -70,7 +70,10 @@ class Timewarp(ConanFile):
 
         if self.options.secure:
             self._component("secure", "timewarp-secure", ["timewarp", "libsodium::libsodium"])
-            self._component("c", "timewarp-c", ["asio", "secure"])
+            c = self._component("c", "timewarp-c", ["asio", "secure"])
+            runtime = stdcpp_library(self)
+            if runtime and not self.options.shared:  # A C program's linker does not add these.
+                c.system_libs = [runtime, "m"]
 
         # Conan would otherwise give the core's name to a target that links all of them.
         self.cpp_info.set_property("cmake_target_name", "timewarp::all")
