@@ -1,13 +1,20 @@
 #!/bin/bash
 # Compares the time to compile a file that includes only <timewarp/timewarp.hpp> with that for one that
 # includes only Cereal's binary archive and boost::circular_buffer.
-# usage: [CXX=compiler] bench/compile_time.sh [ROUNDS]
+# With --check it exits with 1 if the ratio misses its target.
+# usage: [CXX=compiler] bench/compile_time.sh [--check] [ROUNDS]
 set -euo pipefail
 export LC_ALL=C
 
+target=1.5
+check=false
+if [[ ${1:-} == --check ]]; then
+    check=true
+    shift
+fi
 rounds=${1:-9}
-if [[ ! $rounds =~ ^[1-9][0-9]*$ ]]; then
-    echo "usage: [CXX=compiler] $0 [ROUNDS]" >&2
+if [[ $# -gt 1 || ! $rounds =~ ^[1-9][0-9]*$ ]]; then
+    echo "usage: [CXX=compiler] $0 [--check] [ROUNDS]" >&2
     exit 2
 fi
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -34,5 +41,11 @@ for ((round = 0; round < rounds; ++round)); do
     echo "$ours $theirs"
 done >"$work/rounds"
 
-printf 'timewarp.hpp  %.2f s\nbaseline      %.2f s\nratio         %.2f (target: at most 1.5)\n' \
-    "$(median "\$1 + \$2")" "$(median "\$3 + \$4")" "$(median "(\$1 + \$2) / (\$3 + \$4)")"
+ratio=$(median "(\$1 + \$2) / (\$3 + \$4)")
+printf 'timewarp.hpp  %.2f s\nbaseline      %.2f s\nratio         %.2f (target: at most %s)\n' \
+    "$(median "\$1 + \$2")" "$(median "\$3 + \$4")" "$ratio" "$target"
+
+if $check && awk "BEGIN { exit !($ratio > $target) }"; then
+    echo "$0: the ratio misses its target." >&2
+    exit 1
+fi

@@ -11,7 +11,10 @@ namespace tw = timewarp;
 namespace bench {
 namespace {
 
-constexpr Work work{.entities = 10'000};
+constexpr Work all_change{.entities = 10'000};
+
+/// Its past states are not stored whole, but must be worked out from the rows that have changed since.
+constexpr Work few_change{.entities = 10'000, .change = Change::scattered};
 
 using Bytes = std::vector<std::byte>;
 
@@ -25,17 +28,17 @@ template <class... Ts> std::vector<Bytes> raw_columns(const tw::World& world) {
 }
 
 /// Fills a window, and returns the raw columns of the frame that then lies `depth` back.
-std::vector<Bytes> run_past(tw::Timeline& timeline) {
+std::vector<Bytes> run_past(tw::Timeline& timeline, const Work& work) {
     std::vector<Bytes> columns = raw_columns<Position, Velocity, Rotation, Health>(timeline.world());
     for (Frame i = 0; i < work.depth; ++i) timeline.advance();
     return columns;
 }
 
-void check_snapshot(Trial& trial) {
+void check_snapshot(Trial& trial, const Work& work) {
     TimelineGame game(work);
     tw::Timeline& timeline = game.timeline();
     const Frame frame = timeline.frame();
-    const std::vector<Bytes> ours = run_past(timeline);
+    const std::vector<Bytes> ours = run_past(timeline, work);
     const std::vector<Bytes> theirs(ours.begin(), ours.end());
 
     tw::Snapshot snapshot = timeline.blank_snapshot();
@@ -62,11 +65,11 @@ void check_snapshot(Trial& trial) {
     require(timeline.stats().rollbacks == 1, "a snapshot that differs in its last entity caused no rollback");
 }
 
-void take_checksum(Trial& trial) {
+void take_checksum(Trial& trial, const Work& work) {
     TimelineGame game(work);
     tw::Timeline& timeline = game.timeline();
     const Frame frame = timeline.frame();
-    const std::vector<Bytes> columns = run_past(timeline);
+    const std::vector<Bytes> columns = run_past(timeline, work);
 
     // The two sums are defined differently, so each is held against its own value.
     const auto hash_columns = [&] {
@@ -89,8 +92,10 @@ void take_checksum(Trial& trial) {
 } // namespace
 
 void add_snapshot_benchmarks(Suite& suite) {
-    suite.push_back({"snapshot/check/10k", check_snapshot});
-    suite.push_back({"snapshot/checksum/10k", take_checksum});
+    suite.push_back({"snapshot/check/all", [](Trial& trial) { check_snapshot(trial, all_change); }});
+    suite.push_back({"snapshot/check/scattered", [](Trial& trial) { check_snapshot(trial, few_change); }});
+    suite.push_back({"snapshot/checksum/all", [](Trial& trial) { take_checksum(trial, all_change); }});
+    suite.push_back({"snapshot/checksum/scattered", [](Trial& trial) { take_checksum(trial, few_change); }});
 }
 
 } // namespace bench

@@ -57,14 +57,17 @@ void compare(Trial& trial, const Case& world) {
     trial.report("history memory / floor", our_history / floor_history, world.memory_over_floor);
 }
 
-/// Costs for each entity and frame, which stay level if growth is linear. The floor's show what caches do.
+/// The floor's work and memory are linear by construction, and it meets the same caches. So growth is linear
+/// if one multiple of the floor bounds every size and window.
 void measure_growth(Trial& trial, const Work& work) {
+    constexpr Target linear = at_most(1.25);
     const std::vector<Timing> timings = trial.race({timewarp_entry(work), floor_entry(work)});
     const double stepped = static_cast<double>(work.entities) * static_cast<double>(work.depth + 1);
     const double held = static_cast<double>(work.entities) * static_cast<double>(work.window + 1);
     trial.report("ns an entity and frame", timings[0].seconds * 1e9 / stepped);
-    trial.report("time / floor", timings[0].seconds / timings[1].seconds);
+    trial.report("time / floor", timings[0].seconds / timings[1].seconds, linear);
     trial.report("bytes an entity and state", timings[0].heap_bytes / held);
+    trial.report("heap / floor", timings[0].heap_bytes / timings[1].heap_bytes, linear);
 }
 
 void add_growth(Suite& suite, std::string name, std::uint32_t entities, Frame window) {
