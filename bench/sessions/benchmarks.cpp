@@ -6,6 +6,7 @@
 #include "sessions/match.hpp"
 
 #include <algorithm>
+#include <deque>
 
 namespace bench {
 namespace {

@@ -39,29 +39,23 @@ ByteView BitWriter::finish_bytewise() {
     return {data_, size};
 }
 
-void BitWriter::grow(std::size_t needed) {
+std::span<std::byte> BitWriter::make_room(Bytes& out, std::size_t start, std::size_t needed, ByteView moved) {
     // Resizing fills, so take no more of a large buffer than is likely to be used.
     std::size_t room = std::max<std::size_t>(2 * needed, 64);
-    if (const std::size_t spare = out_->capacity() - start_; spare >= needed) room = std::min(room, spare);
-    out_->resize(start_ + room);
-    if (borrowed_) std::copy_n(data_, stored_, out_->data() + start_);
-    borrowed_ = false;
-    data_ = out_->data() + start_;
-    room_ = room;
+    if (const std::size_t spare = out.capacity() - start; spare >= needed) room = std::min(room, spare);
+    out.resize(start + room);
+    std::ranges::copy(moved, out.data() + start);
+    return std::span(out).subspan(start);
 }
 
 std::uint64_t BitReader::peek() const noexcept {
     return BitReader(*this).get(static_cast<unsigned>(std::min<std::size_t>(bits_left(), 64)));
 }
 
-std::uint64_t BitReader::get_near_end(const std::byte* data, std::size_t end, std::size_t at,
-                                      unsigned bits) noexcept {
-    if (bits == 0 || at + bits > end) return 0;
-    const std::size_t size = end / 8;
-    if (size >= 8) return low_bits(load_little_endian(data + size - 8) >> (64 - (end - at)), bits);
+std::uint64_t BitReader::load_short(const std::byte* data, std::size_t size) noexcept {
     std::uint64_t word = 0;
     for (std::size_t i = 0; i < size; ++i) word |= std::to_integer<std::uint64_t>(data[i]) << (8 * i);
-    return low_bits(word >> at, bits);
+    return word;
 }
 
 std::uint64_t BitReader::get_varint(std::uint64_t most) noexcept {

@@ -99,4 +99,8 @@ Numbers decayed(const Numbers& offset, Duration elapsed, const SmoothingOptions&
     return left > negligible ? scaled(offset, left / size) : Numbers{};
 }
 
+long long nearest_integer(double value) noexcept {
+    return std::llround(value);
+}
+
 } // namespace timewarp::detail

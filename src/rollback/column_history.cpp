@@ -5,56 +5,22 @@
 namespace timewarp::detail {
 
 ColumnHistory::ColumnHistory(Column& column, std::size_t slots)
-    : column_(&column), slots_(slots, nullptr), done_(slots), scratch_(column.type().info) {
+    : column_(&column), pairs_(slots / 2 + 1, Pair{}), done_(slots), scratch_(column.type().info) {
     superseded_rows_.reserve(slots);
     // One for each frame, and those that are open, superseded or being merged into.
     column.expect_journals(slots / 2 + 4);
 }
 
-void ColumnHistory::slide() noexcept {
-    if (held_ == 0) return;
-    for (int phase = 0; phase < 2; ++phase) {
-        if (Journal* oldest = slots_.front()) {
-            column_->recycle(oldest);
-            --held_;
-        }
-        slots_.push_back(nullptr);
-    }
-}
-
-void ColumnHistory::rewind(std::size_t slot, std::vector<Entity>* changed) {
-    restored_ = slot;
-    if (held_ == 0) return;
-    // Of several whole journals in a row, each redoes its phase with what the next had saved. So they only
-    // move down one place, and the oldest, which ends in the newest's slot, is exchanged with the column.
-    Journal** newest = nullptr;
-    for (std::size_t place = std::exchange(done_, std::min(done_, slot)); place-- > slot;) {
-        Journal*& journal = slots_[place];
-        if (journal == nullptr) continue;
-        if (newest != nullptr && (*newest)->whole && journal->whole && changed == nullptr) {
-            std::swap(*newest, journal);
-            continue;
-        }
-        if (newest != nullptr) undo(**newest, changed);
-        newest = &journal;
-    }
-    if (newest != nullptr) undo(**newest, changed);
-}
-
 void ColumnHistory::fast_forward(std::size_t slot) noexcept {
-    for (supersede(slot); done_ < slots_.size(); ++done_) {
-        if (Journal* journal = slots_[done_]) column_->exchange(*journal, false);
+    for (supersede(slot); done_ < end(); ++done_) {
+        if (Journal* journal = at(done_)) column_->exchange(*journal, false);
     }
-    release_superseded();
-}
-
-void ColumnHistory::finish() noexcept {
-    supersede(slots_.size());
     release_superseded();
 }
 
 void ColumnHistory::clear() noexcept {
     done_ = 0;
+    scratch_slot_ = no_slot;
     finish();
 }
 
@@ -62,11 +28,12 @@ ColumnView ColumnHistory::view(std::size_t slot) const {
     slot = std::min(slot, done_);
     auto [column, end] = next_whole(slot);
     for (std::size_t later = end; later > slot; --later) {
-        if (const Journal* journal = journal_at(later - 1)) {
-            column = in_scratch(column);
-            journal->undo_into(scratch_);
-        }
+        const Journal* journal = journal_at(later - 1);
+        if (journal == nullptr) continue;
+        if (column.values != &scratch_) prepare_scratch(*std::exchange(column.values, &scratch_), slot, end);
+        journal->undo_into(scratch_);
     }
+    if (column.values == &scratch_) scratch_slot_ = slot;
     return column;
 }
 
@@ -84,11 +51,43 @@ const void* ColumnHistory::find(std::size_t slot, Entity entity) const {
 
 ColumnView ColumnHistory::superseded_view() const {
     ColumnView column = superseded_whole_ != nullptr ? superseded_whole_->view() : view(restored_);
-    for (const Journal* journal : superseded_rows_) {
-        column = in_scratch(column);
-        journal->redo_into(scratch_);
-    }
+    if (superseded_rows_.empty()) return column;
+    scratch_slot_ = no_slot;
+    scratch_ = *std::exchange(column.values, &scratch_);
+    for (const Journal* journal : superseded_rows_) journal->redo_into(scratch_);
     return column;
+}
+
+void ColumnHistory::drop_oldest() noexcept {
+    for (Journal* oldest : pairs_.front()) {
+        if (oldest == nullptr) continue;
+        column_->recycle(oldest);
+        --held_;
+    }
+    pairs_.push_back({});
+}
+
+void ColumnHistory::undo_from(std::size_t slot, std::vector<Entity>* changed) {
+    // Of several whole journals in a row, each redoes its phase with what the next had saved. So they only
+    // move down one place, and the oldest, which ends in the newest's slot, is exchanged with the column.
+    Journal** newest = nullptr;
+    bool in_a_row = false;
+    const auto take = [&](Journal*& journal) {
+        if (journal == nullptr) return;
+        if (in_a_row && journal->whole) return std::swap(*newest, journal);
+        if (newest != nullptr) undo(**newest, changed);
+        newest = &journal;
+        in_a_row = journal->whole && changed == nullptr;
+    };
+    std::size_t place = std::exchange(done_, slot);
+    if (place % 2 != 0) take(at(--place));
+    for (; place > slot + 1; place -= 2) {
+        Pair& pair = pairs_[place / 2 - 1];
+        take(pair[1]);
+        take(pair[0]);
+    }
+    if (place > slot) take(at(slot));
+    if (newest != nullptr) undo(**newest, changed);
 }
 
 void ColumnHistory::undo(Journal& journal, std::vector<Entity>* changed) {
@@ -110,10 +109,20 @@ std::pair<ColumnView, std::size_t> ColumnHistory::next_whole(std::size_t slot) c
     return {column_->view(), slot};
 }
 
-ColumnView ColumnHistory::in_scratch(ColumnView column) const {
-    scratch_ = *column.values;
-    column.values = &scratch_;
-    return column;
+void ColumnHistory::prepare_scratch(const ValueArray& whole, std::size_t slot, std::size_t end) const {
+    std::size_t earlier = std::exchange(scratch_slot_, no_slot);
+    if (earlier == no_slot || next_whole(earlier).second != end) {
+        scratch_ = whole;
+        return;
+    }
+    // Snapshots and checksums ask for one frame after another, between which few rows were written.
+    for (; earlier < slot; ++earlier) {
+        const Journal* journal = journal_at(earlier);
+        if (journal == nullptr) continue;
+        for (const Row row : std::span(journal->rows).first(journal->values.size())) {
+            assign_value(whole.type(), scratch_[row], whole[row]);
+        }
+    }
 }
 
 } // namespace timewarp::detail

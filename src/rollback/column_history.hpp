@@ -5,6 +5,7 @@
 #include <boost/circular_buffer.hpp>
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
@@ -16,34 +17,58 @@ namespace timewarp::detail {
 /// them they are *superseded*: put aside for as long as they say what the old run held at that point.
 class ColumnHistory {
 public:
+    /// `slots` is odd: the first and the last are for facts, and so is every second between them.
     ColumnHistory(Column& column, std::size_t slots);
 
     [[nodiscard]] Column& column() const noexcept { return *column_; }
 
     /// Drops the oldest frame's two slots and adds two empty ones.
-    void slide() noexcept;
+    void slide() noexcept {
+        scratch_slot_ = scratch_slot_ < 2 || scratch_slot_ == no_slot ? no_slot : scratch_slot_ - 2;
+        if (held_ != 0) drop_oldest();
+    }
 
     /// Takes the journal of the phase that has just run.
     void keep(std::size_t slot, Journal* journal) noexcept {
-        supersede(slot);
-        if (Journal* old = std::exchange(slots_[slot], journal)) put_aside(old);
+        Pair& pair = pairs_[slot / 2];
+        // In most frames of a replay, all that has been passed is a phase without facts.
+        if (slot % 2 == 0 || done_ + 1 < slot || pair[0] != nullptr) supersede(slot);
         done_ = std::max(done_, slot + 1);
-        ++held_;
+        if (Journal* old = std::exchange(pair[slot % 2], journal)) {
+            put_aside(old);
+        } else {
+            ++held_;
+        }
+    }
+
+    /// Says that the phase in `slot` is about to be replayed. If the old run saved the whole column there,
+    /// all that it left before is of no more use, and the replay can have that memory.
+    void make_way(std::size_t slot) noexcept {
+        if (const Journal* old = at(slot); old == nullptr || !old->whole) return;
+        supersede(slot);
+        release_superseded();
     }
 
     /// Undoes the phases from `slot` on, and lists the entities that this changes if `changed` is not null.
-    void rewind(std::size_t slot, std::vector<Entity>* changed);
+    void rewind(std::size_t slot, std::vector<Entity>* changed) {
+        restored_ = slot;
+        if (slot < scratch_slot_) scratch_slot_ = no_slot;
+        if (held_ != 0 && slot < done_) undo_from(slot, changed);
+    }
 
     /// Ends a replay by redoing the old run from `slot` on. The column must be as that run had it there.
     void fast_forward(std::size_t slot) noexcept;
 
     /// Ends a replay, and forgets the old run.
-    void finish() noexcept;
+    void finish() noexcept {
+        supersede(end());
+        release_superseded();
+    }
 
     void clear() noexcept;
 
     [[nodiscard]] bool written(std::size_t slot) const noexcept {
-        return slot < done_ && slots_[slot] != nullptr;
+        return slot < done_ && at(slot) != nullptr;
     }
 
     /// The column as the phase in `slot` found it. It lasts until the next view is asked for.
@@ -53,8 +78,10 @@ public:
     /// Puts aside the old run's journals before `slot`.
     void supersede(std::size_t slot) noexcept {
         for (; done_ < slot; ++done_) {
-            if (Journal*& journal = slots_[done_]; journal != nullptr)
+            if (Journal*& journal = at(done_); journal != nullptr) {
                 put_aside(std::exchange(journal, nullptr));
+                --held_;
+            }
         }
     }
 
@@ -65,43 +92,53 @@ public:
     [[nodiscard]] ColumnView superseded_view() const;
 
 private:
+    /// One frame's facts and the next one's systems, which a replay passes together.
+    using Pair = std::array<Journal*, 2>;
+
+    [[nodiscard]] Journal*& at(std::size_t slot) noexcept { return pairs_[slot / 2][slot % 2]; }
+    [[nodiscard]] const Journal* at(std::size_t slot) const noexcept { return pairs_[slot / 2][slot % 2]; }
+    [[nodiscard]] std::size_t end() const noexcept { return 2 * pairs_.size() - 1; }
+
+    void drop_oldest() noexcept;
+    void undo_from(std::size_t slot, std::vector<Entity>* changed);
     void undo(Journal& journal, std::vector<Entity>* changed);
 
     void put_aside(Journal* journal) noexcept {
-        --held_;
         if (journal->whole) {
-            release_superseded();
-            superseded_whole_ = journal;
+            release_superseded(journal);
         } else {
             superseded_rows_.push_back(journal);
         }
     }
 
-    void release_superseded() noexcept {
+    void release_superseded(Journal* successor = nullptr) noexcept {
         if (!superseded_rows_.empty()) release_superseded_rows();
-        if (superseded_whole_ != nullptr) column_->recycle(std::exchange(superseded_whole_, nullptr));
+        if (Journal* whole = std::exchange(superseded_whole_, successor)) column_->recycle(whole);
     }
     void release_superseded_rows() noexcept;
 
     /// The journal in a slot that is done, or, in the slot after them, the open one. It may be null.
     [[nodiscard]] const Journal* journal_at(std::size_t slot) const noexcept {
-        return slot < done_ ? slots_[slot] : column_->open_journal();
+        return slot < done_ ? at(slot) : column_->open_journal();
     }
 
     /// The first whole column from `slot` on, and the slot where it is.
     [[nodiscard]] std::pair<ColumnView, std::size_t> next_whole(std::size_t slot) const noexcept;
 
-    /// `column`, in memory that may be overwritten.
-    [[nodiscard]] ColumnView in_scratch(ColumnView column) const;
+    /// Makes scratch_ equal to `whole`, which is in slot `end`, but for rows written from `slot` to there.
+    void prepare_scratch(const ValueArray& whole, std::size_t slot, std::size_t end) const;
+
+    static constexpr std::size_t no_slot = SIZE_MAX;
 
     Column* column_;
-    boost::circular_buffer<Journal*> slots_;
+    boost::circular_buffer<Pair> pairs_;
     std::size_t done_;     ///< Slots before this undo the present run; the rest redo the old one.
     std::size_t held_ = 0; ///< How many slots have a journal.
     std::size_t restored_ = 0;
     Journal* superseded_whole_ = nullptr;
     std::vector<Journal*> superseded_rows_;
     mutable ValueArray scratch_;
+    mutable std::size_t scratch_slot_ = no_slot; ///< The phase that found the column as scratch_ has it.
 };
 
 } // namespace timewarp::detail

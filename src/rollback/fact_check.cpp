@@ -3,6 +3,8 @@
 #include "world/builtins.hpp"
 #include "world/covered.hpp"
 
+#include <algorithm>
+
 namespace timewarp::detail {
 
 void FactCheck::operator()(FrameFacts& facts, std::span<ValueCoder> coders) {

@@ -7,6 +7,7 @@ namespace timewarp::detail {
 History::History(Store& store, Frame depth, Frame grave_depth)
     : store_(&store), depth_(depth), first_(facts_of(-depth)), graves_(store, grave_depth) {
     columns_.reserve(store.columns().size());
+    large_.reserve(store.columns().size());
     for (Column& column : store.columns()) columns_.emplace_back(column, slot_of(after(0)));
 }
 
@@ -17,7 +18,13 @@ void History::slide() noexcept {
 }
 
 void History::rewind(Phase phase, std::vector<Entity>* changed) {
-    for (ColumnHistory& column : columns_) column.rewind(slot_of(phase), changed);
+    constexpr std::size_t large_bytes = 2048;
+    large_.clear();
+    for (ColumnHistory& column : columns_) {
+        column.rewind(slot_of(phase), changed);
+        const ValueArray& values = column.column().values();
+        if (values.size() * values.type().size > large_bytes) large_.push_back(&column);
+    }
     graves_.rewind(phase);
 }
 

@@ -32,6 +32,11 @@ public:
     void fast_forward(Phase phase) noexcept;
     void finish() noexcept;
 
+    /// Says that a replay goes on to `phase`, which spares it a copy of each large column.
+    void make_way(Phase phase) noexcept {
+        for (ColumnHistory* column : large_) column->make_way(slot_of(phase));
+    }
+
     /// Starts afresh, with the store as state `frame`.
     void clear(Frame frame) noexcept;
 
@@ -67,6 +72,7 @@ private:
     Frame start_ = 0;
     Phase first_; ///< That of slot 0: the facts of the oldest frame.
     std::vector<ColumnHistory> columns_;
+    std::vector<ColumnHistory*> large_; ///< As the last rewind found them.
     GraveHistory graves_;
 };
 

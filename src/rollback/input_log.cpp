@@ -136,12 +136,14 @@ void InputLog::prepare(Frame frame) {
 
 void InputLog::advance_to(Frame prepared, Frame oldest) noexcept {
     prepared_ = prepared;
+    if (prepared + 1 == lap_start_ + span_) lap_start_ += span_;
     given_.erase(oldest - 1);
 }
 
 void InputLog::reset(Frame frame, const FrameInputs* inputs) {
     given_.clear();
     prepared_ = frame - 1;
+    lap_start_ = frame;
     stale_from_.assign(stale_from_.size(), never);
     stale_ = false;
     if (inputs != nullptr) set(frame, *inputs);

@@ -70,8 +70,9 @@ private:
         std::vector<Basis> bases; ///< By player, as the frame leaves them.
     };
 
+    /// For a frame that the ring holds, or the next. It is asked twice a frame, and so does not divide.
     [[nodiscard]] std::size_t place_of(Frame frame) const noexcept {
-        const Frame place = frame % span_;
+        const Frame place = frame - lap_start_;
         return static_cast<std::size_t>(place < 0 ? place + span_ : place);
     }
 
@@ -96,6 +97,7 @@ private:
     FrameMap<Given> given_;
     Frame span_;
     std::vector<Slot> used_; ///< A ring. Slots are large, so it is no longer than it must be.
+    Frame lap_start_ = 0;    ///< The newest frame that lies at its front, up to the one after prepared_.
     Frame prepared_ = 0;
     std::vector<Frame> stale_from_; ///< By player, and last for the commands.
     bool stale_ = false;

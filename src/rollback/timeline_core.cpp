@@ -211,6 +211,7 @@ void TimelineCore::replay(Phase first, std::optional<Frame> may_stop_from) {
             return;
         }
         const Frame frame = clock.frame + 1;
+        history.make_way(systems_of(frame));
         edits.apply(frame);
         run_systems(frame, true);
         history.keep(systems_of(frame));

@@ -3,6 +3,7 @@
 
 #include <timewarp/secure/sealed_transport.hpp>
 
+#include <algorithm>
 #include <unordered_map>
 
 // Each direction has a key of its own, which its sender asks for:

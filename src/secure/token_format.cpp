@@ -5,6 +5,8 @@
 
 #include <timewarp/base/detail/scope_exit.hpp>
 
+#include <algorithm>
+
 namespace timewarp::detail {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include <timewarp/game/game.hpp>
 
+#include <algorithm>
+
 namespace timewarp::detail {
 namespace {
 

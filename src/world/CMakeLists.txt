@@ -4,11 +4,13 @@ target_sources(timewarp PRIVATE
   checksum.cpp
   column.cpp
   column_view.cpp
+  copying.cpp
   coverage.cpp
   edits.cpp
   entity.cpp
   entity_coding.cpp
   graves.cpp
+  id_directory.cpp
   id_index.cpp
   journal.cpp
   lifecycle.cpp

@@ -1,3 +1,5 @@
+#include "world/copying.hpp"
+
 #include <timewarp/world/detail/column.hpp>
 
 #include <algorithm>
@@ -35,10 +37,10 @@ void* Column::add(Entity entity, const void* value) {
 
 void Column::remove(Entity entity) {
     const Row row = visible_row(entity);
-    if (row == no_row) {
-        new_rows_.drop(entity);
-        return;
-    }
+    row != no_row ? hide(row) : new_rows_.drop(entity);
+}
+
+void Column::hide(Row row) {
     note_unmerged();
     if (hidden_.size() * 64 < values_.size()) hidden_.resize(values_.capacity() / 64 + 1);
     removed_.reserve(64);
@@ -122,7 +124,23 @@ void Column::save_row(Row row) {
 }
 
 void Column::save_whole() {
-    adopt_whole(journals_.take_copy(rows_, values_));
+    Journal* ready = journal_ == nullptr ? journals_.take_ready(rows_) : nullptr;
+    if (ready == nullptr) return save_whole_afresh();
+    journal_ = ready;
+    saved_whole_ = true;
+    activity_->journaled.push_back(this);
+    copy_for_later(ready->values.data(), values_.data(), values_.size() * values_.type().size);
+}
+
+void Column::save_whole_afresh() {
+    Journal* whole = journals_.take_whole(rows_);
+    if (values_.type().trivially_copyable && values_.size() != 0) {
+        whole->values.resize_unchecked(values_.size());
+        copy_for_later(whole->values.data(), values_.data(), values_.size() * values_.type().size);
+    } else {
+        whole->values.append(values_.data(), values_.size());
+    }
+    adopt_whole(whole);
 }
 
 /// Makes a copy of the column as it is now into the open journal, in place of any log of rows.

@@ -1,3 +1,5 @@
+#include "world/copying.hpp"
+
 #include <timewarp/world/detail/graves.hpp>
 
 namespace timewarp::detail {
@@ -25,7 +27,7 @@ void Graves::dig(Entity entity, Entity went_with) {
 }
 
 void Graves::bury(TypeId type, const void* value) {
-    values_[type].append(value, 1);
+    append_one(values_[type], value);
     parts_.push_back({type, static_cast<Row>(values_[type].size() - 1)});
     ++graves_.back().part_count;
 }

@@ -1,3 +1,5 @@
+#include "world/copying.hpp"
+
 #include <timewarp/world/detail/journal.hpp>
 
 #include <algorithm>
@@ -18,7 +20,18 @@ const void* Journal::last_value_of(Row row) const noexcept {
 }
 
 void Journal::undo_into(ValueArray& column) const {
-    for (std::size_t i = values.size(); i-- > 0;) assign_value(values.type(), column[rows[i]], values[i]);
+    const TypeInfo& type = values.type();
+    if (!type.trivially_copyable) {
+        for (std::size_t i = values.size(); i-- > 0;) assign_value(type, column[rows[i]], values[i]);
+        return;
+    }
+    // Every look at a past state of a sparse world comes through here, for each frame since.
+    with_size(type.size, [&](auto size) {
+        auto* const to = static_cast<std::byte*>(column.data());
+        const auto* const from = static_cast<const std::byte*>(values.data());
+        const Row* const row = rows.data();
+        for (std::size_t i = values.size(); i-- > 0;) std::memcpy(to + row[i] * size, from + i * size, size);
+    });
 }
 
 void Journal::redo_into(ValueArray& column) const {

@@ -11,7 +11,10 @@ namespace {
 void bury(Store& store, Entity entity, Entity went_with) {
     store.graves().dig(entity, went_with);
     for (Column& column : store.columns()) {
-        if (const void* value = column.find(entity)) {
+        if (const Row row = column.visible_row(entity); row != no_row) {
+            store.graves().bury(column.type().id, column.values()[row]);
+            column.hide(row);
+        } else if (const void* value = column.find_new(entity)) {
             store.graves().bury(column.type().id, value);
             column.remove(entity);
         }

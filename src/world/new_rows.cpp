@@ -1,3 +1,5 @@
+#include "world/copying.hpp"
+
 #include <timewarp/world/detail/new_rows.hpp>
 
 #include <bit>
@@ -21,7 +23,7 @@ void* NewRows::add(Entity entity, const void* value) {
     if (i / block == blocks_.size()) add_block();
     ValueArray& values = blocks_[i / block];
     if (value != nullptr) {
-        values.append(value, 1);
+        append_one(values, value);
     } else {
         values.append_default();
     }

@@ -1,5 +1,7 @@
 #include "world/row_merger.hpp"
 
+#include "world/copying.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -20,13 +22,7 @@ void RowMerger::merge(Column& column, std::span<const Column> all, RowSetPool& s
             all, [&](const Column& other) { return same_ids(other.rows()->ids(), after_->ids()); });
         if (twin != all.end()) after_ = twin->rows();
     }
-    const TypeInfo& type = column.type().info;
-    const bool fits = after_->ids().size() <= column.values_.capacity();
-    if (column.saved_whole_ && type.trivially_copyable && fits) {
-        merge_in_place(column);
-    } else {
-        merge_by_copy(column);
-    }
+    carry_out(column);
 }
 
 bool RowMerger::planned_for(const Column& column) const noexcept {
@@ -46,6 +42,7 @@ void RowMerger::plan(const Column& column, RowSetPool& sets) {
             if (piece.added != no_row) out[piece.to + piece.count] = added_[piece.added];
         }
     });
+    after_->follow(*before_, removed_, added_);
 }
 
 void RowMerger::sort_added(std::span<const Entity> added) {
@@ -81,38 +78,35 @@ void RowMerger::cut_pieces() {
         for (; gone != sorted_removed_.end() && *gone < end; ++gone, ++next) cut(*gone, no_row);
         cut(end, added);
     };
-    for (const auto& [entity, added] : sorted_added_) keep_until(before_->rows_before(entity), added);
+    // In a loop of their own, the searches wait for memory side by side.
+    places_.clear();
+    for (const auto& entry : sorted_added_) places_.push_back(before_->rows_before(entry.first));
+    for (std::size_t i = 0; i < places_.size(); ++i) keep_until(places_[i], sorted_added_[i].second);
     keep_until(static_cast<Row>(before_->ids().size()), no_row);
 }
 
-/// For a column whose old values are in the journal already.
-void RowMerger::merge_in_place(Column& column) const noexcept {
-    ValueArray& values = column.values_;
-    const std::size_t size = values.type().size;
-    const auto move = [&](const Piece& piece) {
-        std::memmove(values[piece.to], values[piece.first], piece.count * size);
-    };
-    // In this order no piece lands on one that has yet to move.
-    for (const Piece& piece : pieces_) {
-        if (piece.to < piece.first) move(piece);
-    }
-    for (std::size_t i = pieces_.size(); i-- > 0;) {
-        if (pieces_[i].to > pieces_[i].first) move(pieces_[i]);
-    }
-    for (const Piece& piece : pieces_) {
-        if (piece.added != no_row) {
-            std::memcpy(values[piece.to + piece.count], column.new_rows_.value(piece.added), size);
+void RowMerger::copy_pieces(const Column& column, void* merged) const noexcept {
+    with_size(column.values_.type().size, [&](auto size) {
+        auto* const to = static_cast<std::byte*>(merged);
+        const auto* const from = static_cast<const std::byte*>(column.values_.data());
+        for (const Piece& piece : pieces_) {
+            if (piece.count != 0)
+                std::memcpy(to + piece.to * size, from + piece.first * size, piece.count * size);
+            if (piece.added == no_row) continue;
+            std::memcpy(to + (piece.to + piece.count) * size, column.new_rows_.value(piece.added), size);
         }
-    }
-    values.resize_unchecked(after_->ids().size());
-    column.rows_ = after_;
-    column.discard_unmerged();
+    });
 }
 
-void RowMerger::merge_by_copy(Column& column) const {
+/// This beats merging in place even when the old values are in the journal already: the wait for a cold
+/// buffer overlaps the stalls between pieces, and the next journal gets the warm one.
+void RowMerger::carry_out(Column& column) const {
     Journal* merged = column.journals_.take_whole(after_);
     if (column.type().info.lifetime->stateless) {
         merged->values.resize_unchecked(after_->ids().size());
+    } else if (column.type().info.trivially_copyable) {
+        merged->values.resize_unchecked(after_->ids().size());
+        copy_pieces(column, merged->values.data());
     } else {
         for (const Piece& piece : pieces_) {
             merged->values.append(column.values_[piece.first], piece.count);

@@ -29,8 +29,8 @@ private:
     void sort_added(std::span<const Entity> added);
     void sort_removed(const Column& column);
     void cut_pieces();
-    void merge_in_place(Column& column) const noexcept;
-    void merge_by_copy(Column& column) const;
+    void copy_pieces(const Column& column, void* merged) const noexcept;
+    void carry_out(Column& column) const;
 
     RowSetRef before_;
     RowSetRef after_;
@@ -38,6 +38,7 @@ private:
     std::vector<Entity> added_;
     std::vector<Row> sorted_removed_;
     std::vector<std::pair<Entity, Row>> sorted_added_;
+    std::vector<Row> places_; ///< For each of sorted_added_, how many old rows come before it.
     std::vector<Piece> pieces_;
 };
 

@@ -14,26 +14,8 @@ constexpr std::size_t largest_cheap_capacity = 512;
 /// Up to this size a binary search is as quick as an index.
 constexpr std::size_t largest_unindexed = 64;
 
-/// rows_before() for more than largest_unindexed derived ids. They are spread so evenly that the distance
-/// between two says roughly how many lie between, and a few such guesses come within reach of the answer.
-Row rows_before_derived(std::span<const Entity> ids, Entity entity) noexcept {
-    constexpr std::int64_t reach = 8;
-    const std::int64_t count = std::ssize(ids);
-    std::int64_t row = 0;
-    std::uint64_t id_there = first_derived_id;
-    for (int guess = 0; guess < 3; ++guess) {
-        const auto distance = static_cast<std::int64_t>(entity.id() - id_there);
-        row += (distance >> 31) * count >> 30; // distance * count / 2^61
-        row = std::min(std::max(row, reach), count - 1 - reach);
-        id_there = ids[row].id();
-    }
-    if (entity.id() <= ids[row - reach].id() || entity.id() > ids[row + reach].id()) {
-        return rows_before(ids, entity);
-    }
-    auto before = static_cast<Row>(row - reach);
-    for (const Entity near : ids.subspan(before, 2 * reach))
-        before += static_cast<Row>(near.id() < entity.id());
-    return before;
+bool is_derived(Entity entity) noexcept {
+    return entity.id() - first_derived_id <= id_number_mask;
 }
 
 } // namespace
@@ -57,19 +39,27 @@ Row row_among(std::span<const Entity> ids, Entity entity) noexcept {
 
 RowSet::RowSet(Pool<RowSet>& home, std::size_t capacity) : home_(&home) {
     ids_.reserve(capacity);
-    if (capacity > largest_unindexed && capacity <= largest_cheap_capacity) index_.reserve(capacity);
+    if (capacity <= largest_unindexed) return;
+    directory_.reserve(capacity);
+    if (capacity <= largest_cheap_capacity) index_.reserve(capacity);
 }
 
 Row RowSet::rows_before(Entity entity) const noexcept {
-    if (derived_.size() <= largest_unindexed || entity.id() - first_derived_id > id_number_mask) {
+    if (ids_.size() <= largest_unindexed || !is_derived(entity)) {
         return detail::rows_before(ids_, entity);
     }
-    return static_cast<Row>(derived_.data() - ids_.data()) + rows_before_derived(derived_, entity);
+    if (!directory_.built()) directory_.build(ids_);
+    return directory_.rows_before(ids_, entity);
 }
 
 std::uint64_t RowSet::hash() const {
-    if (!hash_) hash_ = hash_bytes(std::as_bytes(ids()));
-    return *hash_;
+    if (hash_ == 0) hash_ = hash_bytes(std::as_bytes(ids()));
+    return hash_;
+}
+
+void RowSet::follow(const RowSet& before, const std::vector<Row>& removed,
+                    std::span<const Entity> added) const noexcept {
+    directory_.follow(before.directory_, before.ids_, removed, added);
 }
 
 void RowSet::seal() noexcept {
@@ -78,22 +68,30 @@ void RowSet::seal() noexcept {
         return entity.id() - first == static_cast<std::uint64_t>(&entity - ids_.data());
     });
     consecutive_ = {first, static_cast<std::uint64_t>(run_end - ids_.begin())};
-    derived_ = ids().subspan(detail::rows_before(ids_, Entity::from_bits(first_derived_id)));
-    derived_ =
-        derived_.first(detail::rows_before(derived_, Entity::from_bits(first_derived_id + second_series)));
     last_asked_ = Entity{};
-    last_answer_ = row_among(ids_, last_asked_);
+    last_answer_ = !ids_.empty() && !ids_.back() ? static_cast<Row>(ids_.size() - 1) : no_row;
+    directory_.clear();
     index_.clear();
     searches_ = 0;
-    hash_.reset();
+    hash_ = 0;
+}
+
+Row RowSet::look_up(Entity entity) const {
+    last_answer_ = search(entity);
+    last_asked_ = entity;
+    return last_answer_;
 }
 
 Row RowSet::search(Entity entity) const {
-    // An index costs about as much to build as one search for every eight rows. Waiting that long wastes
-    // at most half, and spares the sets that last a single frame.
-    if (ids_.size() > largest_unindexed && ++searches_ > ids_.size() / 8) {
-        index_.reserve(ids_.capacity());
-        index_.build(ids_);
+    if (consecutive_.holds(entity)) return consecutive_.row_of(entity);
+    if (!is_derived(entity) && ids_.size() > largest_unindexed) {
+        // An index costs about as much to build as one search for every eight rows. Waiting that long wastes
+        // at most half, and spares the sets that last a single frame.
+        if (!index_.built() && ++searches_ > ids_.size() / 8) {
+            index_.reserve(ids_.capacity());
+            index_.build(ids_);
+        }
+        if (index_.built()) return index_.find(ids_.data(), entity);
     }
     const Row row = rows_before(entity);
     return row < ids_.size() && ids_[row] == entity ? row : no_row;

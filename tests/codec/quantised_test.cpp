@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <map>
 #include <numbers>
 #include <random>
 
@@ -153,6 +155,22 @@ TEST_CASE("on any grid a number moves half a step at most and rounding twice cha
         REQUIRE(std::abs(scale.round(value) - value) <= step * 0.500001);
         const float once = scale.round(static_cast<float>(value));
         REQUIRE(scale.point_of(once) == scale.point_of(static_cast<float>(value)));
+    }
+}
+
+TEST_CASE("any number goes to the nearest point of its grid and NaN to the one nearest zero") {
+    const double huge = std::numeric_limits<double>::max();
+    const double infinity = std::numeric_limits<double>::infinity();
+    for (const tw::Grid grid : {tw::Grid{-4, 4}, tw::Grid{3, 9}, tw::Grid{-9, -3}}) {
+        const tw::detail::Scale scale(grid);
+        for (const double size :
+             {0.0, 2.5, 3.5, 4.5, 9.5, 0x1p51, 0x1.8p52, 0x1p53, 0x1.8p53, huge, infinity}) {
+            for (const double value : {size, -size}) {
+                CHECK(scale.round(value) == std::nearbyint(std::clamp(value, grid.min, grid.max)));
+            }
+        }
+        CHECK(scale.round(std::nan("")) == std::clamp(0.0, grid.min, grid.max));
+        CHECK(scale.round(-std::nan("")) == std::clamp(0.0, grid.min, grid.max));
     }
 }
 

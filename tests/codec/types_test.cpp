@@ -1,6 +1,13 @@
 #include "codec/round_trip.hpp"
 
+#include <bitset>
+#include <deque>
+#include <list>
+#include <map>
 #include <random>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace tw = timewarp;
 using tw::detail::TypedCodec;
@@ -209,6 +216,26 @@ TEST_CASE("containers may hold 16 MiB in all and no more") {
     tw::detail::BitReader in(nine_and_eight.bytes());
     CHECK_FALSE(tw::detail::read_value(both, in));
     CHECK(both.second.capacity() == 0);
+}
+
+namespace {
+
+/// It has every member of a standard container, and a field besides.
+template <class Container> struct Labelled : Container {
+    int label = 0;
+};
+
+template <class Archive, class Container> void serialize(Archive& archive, Labelled<Container>& value) {
+    archive(static_cast<Container&>(value), value.label);
+}
+
+} // namespace
+
+TEST_CASE_TEMPLATE("a type that derives from a standard container keeps its own serialize", Container,
+                   std::map<int, int>, std::set<int>, std::deque<int>, std::bitset<4>) {
+    Labelled<Container> value;
+    value.label = 7;
+    CHECK(sent(value).label == 7);
 }
 
 TEST_CASE("structs may nest 64 deep and no deeper") {

@@ -2,6 +2,7 @@
 #include "net/rig.hpp"
 #include "net/split_mix.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace timewarp::test::channel_test {

@@ -5,6 +5,7 @@
 #include <timewarp/net/host.hpp>
 #include <timewarp/net/simulated_network.hpp>
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <string>

@@ -1,5 +1,7 @@
 #include "net/rig.hpp"
 
+#include <algorithm>
+#include <deque>
 #include <set>
 
 namespace timewarp::test::transport_test {

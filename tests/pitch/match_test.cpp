@@ -3,6 +3,7 @@
 #include "pitch/run/virtual_match.hpp"
 #include "support/check.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace pitch::test::match_test {

@@ -6,6 +6,7 @@
 
 #include <timewarp/codec/encode.hpp>
 
+#include <cmath>
 #include <vector>
 
 namespace pitch::test {

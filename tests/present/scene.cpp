@@ -1,5 +1,7 @@
 #include "present/scene.hpp"
 
+#include <cmath>
+
 namespace scene {
 namespace {
 

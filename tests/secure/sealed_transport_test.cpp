@@ -2,6 +2,8 @@
 
 #include <timewarp/secure/sealed_transport.hpp>
 
+#include <algorithm>
+#include <deque>
 #include <set>
 
 namespace timewarp::test::sealed_transport_test {

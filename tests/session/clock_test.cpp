@@ -2,6 +2,7 @@
 
 #include <timewarp/present/presenter.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace clock_test {

@@ -5,6 +5,8 @@
 #include <timewarp/game/predictors.hpp>
 #include <timewarp/present/presenter.hpp>
 
+#include <algorithm>
+
 namespace inputs_test {
 
 using namespace yard;

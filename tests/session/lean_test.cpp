@@ -4,6 +4,7 @@
 #include <timewarp/record/playback.hpp>
 #include <timewarp/record/recorder.hpp>
 
+#include <algorithm>
 #include <limits>
 
 namespace lean_test {

@@ -1,5 +1,7 @@
 #include "session/arena.hpp"
 
+#include <algorithm>
+
 namespace lifecycle_test {
 
 using namespace yard;

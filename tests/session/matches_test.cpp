@@ -2,6 +2,8 @@
 
 #include <timewarp/math/random.hpp>
 
+#include <algorithm>
+#include <map>
 #include <set>
 
 namespace matches_test {

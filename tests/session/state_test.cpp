@@ -1,6 +1,7 @@
 #include "session/arena.hpp"
 #include "support/allocations.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace state_test {

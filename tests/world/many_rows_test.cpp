@@ -3,6 +3,7 @@
 #include <timewarp/game/game.hpp>
 #include <timewarp/rollback/timeline.hpp>
 
+#include <algorithm>
 #include <map>
 
 namespace many_rows_test {
@@ -54,7 +55,7 @@ TEST_CASE("thousands of rows keep their values as others come and go and are rol
         });
         std::map<tw::Frame, std::ptrdiff_t> growth;
         game.system("churn", [&](tw::World& world, const tw::Step& step) {
-            // A column that is already saved whole is merged in another way.
+            // A column that is already saved whole leaves no journal behind in its merge.
             if (step.frame() % 3 != 0) std::ignore = world.column<Mark>();
             const std::span<const tw::Entity> entities = world.entities<Mark>();
             std::ptrdiff_t& grown = growth[step.frame()] = 0;
@@ -76,6 +77,64 @@ TEST_CASE("thousands of rows keep their values as others come and go and are rol
             REQUIRE(std::ssize(timeline.world().column<Mark>()) == expected);
             REQUIRE(in_order(timeline.world()));
         }
+    }
+}
+
+TEST_CASE("a past state of a sparse world is the same whatever was looked at or rolled back before") {
+    constexpr std::uint32_t count = 600;
+    constexpr tw::Frame window = 12;
+    tw::Game game;
+    game.component<Mark>("Mark");
+    game.setup([](tw::World& world) {
+        for (std::uint32_t id = 0; id < count; ++id) world.spawn_as(tw::Entity::from_id(id), Mark{id});
+    });
+    game.system("mark", [](tw::World& world, const tw::Step& step) {
+        // Now and then the column is saved whole, or left alone for longer than the window.
+        if (step.frame() % 100 >= 80) return;
+        if (step.frame() % 37 == 0) std::ignore = world.column<Mark>();
+        for (auto left = world.random().below(20); left > 0; --left) {
+            ++world.modify<Mark>(tw::Entity::from_id(world.random().below(count))).id;
+        }
+    });
+    tw::Timeline timeline(game, {.window = window});
+    tw::Random random(3);
+    const auto some_frame = [&] { return timeline.frame() - random.below(window); };
+    const auto someone = [&] { return tw::Entity::from_id(random.below(count)); };
+    while (timeline.frame() < window) timeline.advance();
+    while (timeline.frame() < 400) {
+        if (random.chance(0.2)) {
+            const tw::Frame frame = some_frame();
+            REQUIRE_OK(timeline.insert_at(frame, someone(), Mark{}));
+        }
+        timeline.advance();
+        if (random.chance(0.2)) timeline.edit().set(someone(), Mark{7});
+        for (auto looks = random.below(3); looks > 0; --looks) {
+            // A snapshot takes a view of the whole column, where history() looks one value up.
+            const tw::Snapshot snapshot = *timeline.snapshot(some_frame());
+            REQUIRE(std::ranges::all_of(snapshot.entities(), [&](tw::Entity entity) {
+                return snapshot.find<Mark>(entity)->id ==
+                       timeline.history<Mark>().at(snapshot.frame(), entity)->id;
+            }));
+        }
+    }
+}
+
+TEST_CASE("a column of over a mebibyte is saved to its last byte") {
+    constexpr std::uint32_t count = 131'075; // It ends part of the way through a cache line.
+    tw::Game game;
+    game.component<Mark>("Mark");
+    game.setup([](tw::World& world) {
+        for (std::uint32_t id = 0; id < count; ++id) world.spawn_as(tw::Entity::from_id(id), Mark{id});
+    });
+    game.system("count", [](tw::World& world, const tw::Step&) {
+        for (Mark& mark : world.column<Mark>()) mark.id += 0x0101'0101'0101'0101;
+    });
+    tw::Timeline timeline(game, {.window = 2, .stop_early = false});
+    for (tw::Frame frame = 0; frame < 5; ++frame) {
+        const std::optional<std::uint64_t> live = timeline.checksum(frame);
+        if (frame >= 2) REQUIRE_OK(timeline.request_rollback(frame - 2));
+        timeline.advance();
+        CHECK(timeline.checksum(frame) == live);
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include <timewarp/asio/udp_transport.hpp>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 

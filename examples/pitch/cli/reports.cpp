@@ -5,6 +5,7 @@
 
 #include <timewarp/rollback/timeline.hpp>
 
+#include <algorithm>
 #include <iomanip>
 
 namespace pitch {

@@ -6,6 +6,8 @@
 #include "pitch/commands/commands.hpp"
 #include "pitch/run/virtual_match.hpp"
 
+#include <cmath>
+
 namespace pitch {
 namespace {
 

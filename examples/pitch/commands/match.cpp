@@ -10,6 +10,8 @@
 #include "pitch/run/planted.hpp"
 #include "pitch/run/virtual_match.hpp"
 
+#include <algorithm>
+
 namespace pitch {
 namespace {
 

@@ -13,6 +13,7 @@
 #include <timewarp/secure/sealed_transport.hpp>
 #include <timewarp/session/spectator.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 

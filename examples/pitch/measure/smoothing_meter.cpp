@@ -7,6 +7,7 @@
 #include <timewarp/rollback/timeline.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 namespace pitch {

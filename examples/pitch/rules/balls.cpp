@@ -2,6 +2,7 @@
 #include "pitch/rules/parts.hpp"
 #include "pitch/rules/physics.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace pitch {

@@ -2,6 +2,7 @@
 
 #include "pitch/rules/vec2.hpp"
 
+#include <cmath>
 #include <cstdint>
 
 namespace pitch {

@@ -3,6 +3,7 @@
 #include "pitch/rules/states.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 // What the parts of the rules offer to each other. Each add_ function registers one part's types and systems.
 

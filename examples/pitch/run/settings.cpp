@@ -2,6 +2,8 @@
 
 #include <timewarp/codec/encode.hpp>
 
+#include <algorithm>
+
 namespace pitch {
 
 tw::HostOptions host_options(const Settings& settings) {

@@ -4,6 +4,7 @@
 #include "pitch/window/stadium.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pitch {
 namespace {

@@ -1,6 +1,7 @@
 #include "pitch/window/sounds.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pitch {
 namespace {

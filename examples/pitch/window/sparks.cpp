@@ -1,5 +1,7 @@
 #include "pitch/window/sparks.hpp"
 
+#include <cmath>
+
 namespace pitch {
 namespace {
 

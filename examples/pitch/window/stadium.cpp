@@ -3,6 +3,7 @@
 #include "pitch/rules/rules.hpp"
 
 #include <array>
+#include <cmath>
 #include <numbers>
 #include <string>
 

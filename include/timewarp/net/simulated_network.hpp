@@ -1,11 +1,11 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/base/time.hpp>
 #include <timewarp/net/link_trace.hpp>
 #include <timewarp/net/transport.hpp>
 
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 namespace timewarp {
@@ -73,7 +73,7 @@ public:
 
 private:
     class Impl;
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 } // namespace timewarp

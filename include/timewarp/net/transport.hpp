@@ -3,7 +3,6 @@
 #include <timewarp/codec/bytes.hpp>
 #include <timewarp/net/address.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -28,7 +27,7 @@ struct Traffic {
     void add(std::size_t size) noexcept {
         ++datagrams;
         bytes += size + udp_header_bytes;
-        largest = std::max(largest, size);
+        if (size > largest) largest = size;
     }
 
     friend bool operator==(const Traffic&, const Traffic&) = default;

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <timewarp/base/detail/function_ref.hpp>
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/codec/encode.hpp>
 #include <timewarp/present/effect.hpp>
 #include <timewarp/present/smoothed.hpp>
 #include <timewarp/world/type_key.hpp>
 
 #include <functional>
-#include <memory>
 #include <span>
 
 namespace timewarp {
@@ -149,7 +149,7 @@ private:
                                            std::function<detail::Numbers(const void*)> read,
                                            std::size_t coordinates, const SmoothingOptions& options);
 
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 } // namespace timewarp

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/record/recording.hpp>
-
-#include <memory>
 
 namespace timewarp {
 
@@ -39,7 +38,7 @@ public:
 
 private:
     class Impl;
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 } // namespace timewarp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/record/recording.hpp>
 #include <timewarp/rollback/timeline.hpp>
 
@@ -68,7 +69,7 @@ private:
     class Impl;
     explicit Playback(std::unique_ptr<Impl> impl) noexcept;
 
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 /// Plays a whole recording, to show that this build still makes the same match of it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/base/log.hpp>
 #include <timewarp/record/recording.hpp>
 
@@ -69,7 +70,7 @@ private:
     class Impl;
     explicit Recorder(std::unique_ptr<Impl> impl) noexcept;
 
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 } // namespace timewarp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/base/status.hpp>
 #include <timewarp/game/frame_inputs.hpp>
 #include <timewarp/rollback/detail/correction_list.hpp>
@@ -245,7 +246,7 @@ private:
     friend bool detail::overruled(const Timeline& timeline, Frame frame) noexcept;
     friend detail::ColumnView detail::column_of(const Timeline& timeline, Frame frame, detail::TypeId type);
 
-    std::unique_ptr<detail::TimelineCore> core_;
+    detail::Owned<detail::TimelineCore> core_;
 };
 
 } // namespace timewarp

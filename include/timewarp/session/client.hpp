@@ -1,11 +1,11 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/session/client_options.hpp>
 #include <timewarp/session/events.hpp>
 #include <timewarp/session/messages.hpp>
 #include <timewarp/session/stats.hpp>
 
-#include <memory>
 #include <span>
 
 namespace timewarp {
@@ -94,7 +94,7 @@ public:
 
 private:
     class Impl;
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 } // namespace timewarp

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/session/peer_events.hpp>
 #include <timewarp/session/peer_options.hpp>
 #include <timewarp/session/stats.hpp>
 #include <timewarp/world/type_key.hpp>
 
-#include <memory>
 #include <span>
 
 namespace timewarp {
@@ -125,7 +125,7 @@ public:
 
 private:
     class Impl;
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 } // namespace timewarp

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/session/events.hpp>
 #include <timewarp/session/messages.hpp>
 #include <timewarp/session/server_options.hpp>
 #include <timewarp/session/stats.hpp>
 
-#include <memory>
 #include <optional>
 
 namespace timewarp {
@@ -99,7 +99,7 @@ public:
 
 private:
     class Impl;
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 } // namespace timewarp

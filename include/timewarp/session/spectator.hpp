@@ -1,5 +1,6 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/session/peer.hpp>
 
 namespace timewarp {
@@ -77,7 +78,7 @@ public:
 
 private:
     class Impl;
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 } // namespace timewarp

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/rollback/timeline.hpp>
 #include <timewarp/verify/desync.hpp>
 #include <timewarp/verify/detail/random_value.hpp>
 
-#include <memory>
 #include <optional>
 
 namespace timewarp {
@@ -61,7 +61,7 @@ public:
 
 private:
     class Impl;
-    std::unique_ptr<Impl> impl_;
+    detail::Owned<Impl> impl_;
 };
 
 namespace detail {

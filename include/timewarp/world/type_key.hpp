@@ -1,5 +1,7 @@
 #pragma once
 
+#include <timewarp/base/detail/type_name.hpp>
+
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
@@ -27,25 +29,8 @@ struct TypeKey {
     friend constexpr bool operator==(TypeKey a, TypeKey b) noexcept { return a.hash == b.hash; }
 };
 
-namespace detail {
-
-/// Keys come from the type's name, not from an address, so that they agree across shared libraries.
-template <class T> constexpr auto type_name() noexcept {
-#if defined(_MSC_VER) && !defined(__clang__)
-    const std::string_view signature = __FUNCSIG__;
-    const std::size_t first = signature.find("type_name<") + 10;
-    return signature.substr(first, signature.rfind(">(void)") - first);
-#else
-    const std::string_view signature = __PRETTY_FUNCTION__;
-    const std::size_t first = signature.find("T = ") + 4;
-    return signature.substr(first, signature.rfind(']') - first);
-#endif
-}
-
-} // namespace detail
-
-/// The key of a C++ type. Types of one name in different unnamed namespaces are told apart only by their
-/// size.
+/// The key of a C++ type. It comes from the type's name, not from an address, so that it agrees across shared
+/// libraries. Types of one name in different unnamed namespaces are told apart only by their size.
 template <class T>
 inline constexpr TypeKey type_key{TypeKey::named(detail::type_name<std::remove_cv_t<T>>()).hash + sizeof(T),
                                   detail::type_name<std::remove_cv_t<T>>()};

@@ -3,6 +3,8 @@
 #include "session/peers/gallery.hpp"
 #include "sync/peers/partner.hpp"
 
+#include <map>
+
 namespace timewarp::detail::peers {
 
 /// A peer's place in a match: the ledger, a partner for each other member, and the gallery. It feeds the

@@ -2,6 +2,8 @@
 
 #include <timewarp/base/fail.hpp>
 
+#include <algorithm>
+
 namespace timewarp::detail::peers {
 namespace {
 

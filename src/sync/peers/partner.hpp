@@ -4,6 +4,8 @@
 #include "sync/peers/ledger.hpp"
 #include "sync/peers/pacer.hpp"
 
+#include <map>
+
 namespace timewarp::detail::peers {
 
 /// Our dealings with one other member: its stream for ours, clocks, checksums, and relays of the dropped.

@@ -1,5 +1,7 @@
 #include "party.hpp"
 
+#include <cmath>
+
 namespace desync_test {
 
 using namespace party;

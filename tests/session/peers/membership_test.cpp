@@ -2,6 +2,8 @@
 
 #include <timewarp/math/random.hpp>
 
+#include <algorithm>
+
 namespace membership_test {
 
 using namespace party;

@@ -4,6 +4,7 @@
 
 #include <timewarp/math/trigonometry.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -19,10 +18,7 @@ protected:
     void push(void* object) noexcept { free_[free_count_++] = object; }
 
     /// How many cheap objects to make when it has run dry.
-    [[nodiscard]] std::size_t batch() const noexcept {
-        const std::size_t doubling = std::max<std::size_t>(all_.size(), 8);
-        return all_.size() < expected_ ? std::min(doubling, expected_ - all_.size()) : doubling;
-    }
+    [[nodiscard]] std::size_t batch() const noexcept;
     void adopt(std::shared_ptr<void> object);
 
 private:

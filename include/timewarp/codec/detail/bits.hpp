@@ -62,8 +62,14 @@ public:
     BitWriter(std::span<std::byte> buffer, Bytes& overflow) noexcept
         : out_(&overflow), start_(overflow.size()), data_(buffer.data()), room_(buffer.size()),
           borrowed_(true) {}
-    BitWriter(const BitWriter&) = delete;
-    BitWriter& operator=(const BitWriter&) = delete;
+
+    /// Has `write` go on with a copy of this writer. The compiler knows that no byte written lands on a copy,
+    /// and so can keep that in registers.
+    template <class Write> TIMEWARP_INLINE void in_registers(const Write& write) {
+        BitWriter copy(*this);
+        write(copy);
+        *this = copy;
+    }
 
     /// The low `bits` bits of `value`, from 0 to 64.
     TIMEWARP_INLINE void put(std::uint64_t value, unsigned bits) {
@@ -102,6 +108,9 @@ public:
     }
 
 private:
+    BitWriter(const BitWriter&) = default;
+    BitWriter& operator=(const BitWriter&) = default;
+
     TIMEWARP_INLINE void store(std::uint64_t word) {
         const std::size_t at = stored_;
         if (at + 8 > room_) [[unlikely]] {
@@ -110,7 +119,15 @@ private:
         store_little_endian(data_ + at, word);
         stored_ = at + 8;
     }
-    void grow(std::size_t needed);
+    TIMEWARP_INLINE void grow(std::size_t needed) {
+        const std::span<std::byte> room = make_room(*out_, start_, needed, {data_, borrowed_ ? stored_ : 0});
+        data_ = room.data();
+        room_ = room.size();
+        borrowed_ = false;
+    }
+    /// At least `needed` bytes of `out` from `start` on, which begin with a copy of `moved`. It is static so
+    /// that a writer can live in registers.
+    static std::span<std::byte> make_room(Bytes& out, std::size_t start, std::size_t needed, ByteView moved);
     ByteView finish_bytewise();
 
     Bytes* out_;
@@ -140,12 +157,19 @@ public:
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Warray-bounds"
 #endif
+    /// As for a BitWriter.
+    template <class Read> TIMEWARP_INLINE void in_registers(const Read& read) {
+        BitReader copy(*this);
+        read(copy);
+        *this = copy;
+    }
+
     /// The next `bits` bits, from 0 to 64.
     [[nodiscard]] TIMEWARP_INLINE std::uint64_t get(unsigned bits) noexcept {
         const std::size_t at = position_;
         position_ = at + bits;
         if (at + 64 > end_) [[unlikely]] {
-            return get_near_end(data_, end_, at, bits);
+            return get_near_end(at, bits);
         }
         const auto skip = static_cast<unsigned>(at % 8);
         std::uint64_t word = load_little_endian(data_ + at / 8) >> skip;
@@ -179,9 +203,14 @@ public:
 private:
     /// The next 64 bits, with zeros beyond the end.
     [[nodiscard]] std::uint64_t peek() const noexcept;
-    /// Zero if the bits go past the end. It is static so that a reader can live in registers.
-    [[nodiscard]] static std::uint64_t get_near_end(const std::byte* data, std::size_t end, std::size_t at,
-                                                    unsigned bits) noexcept;
+    /// For the last 64 bits, which are much of a small message. Zero if the bits go past the end.
+    [[nodiscard]] TIMEWARP_INLINE std::uint64_t get_near_end(std::size_t at, unsigned bits) const noexcept {
+        if (bits == 0 || at + bits > end_) return 0;
+        if (end_ < 64) return low_bits(load_short(data_, end_ / 8) >> at, bits);
+        return low_bits(load_little_endian(data_ + end_ / 8 - 8) >> (64 - (end_ - at)), bits);
+    }
+    /// Fewer than 8 bytes. It is static so that a reader can live in registers.
+    [[nodiscard]] static std::uint64_t load_short(const std::byte* data, std::size_t size) noexcept;
 
     const std::byte* data_;
     std::size_t end_;

@@ -40,6 +40,18 @@ template <class W, class T> TIMEWARP_INLINE void walk_element(W& walker, T&& ele
     walker.visitor().end_element(mark);
 }
 
+template <class W, class T> TIMEWARP_INLINE void walk_elements(W& walker, T& sequence) {
+    const auto walk_all = [&](auto& visitor) {
+        W each = walker.with(visitor);
+        for (auto& element : sequence) walk_element(each, element);
+    };
+    if constexpr (requires { walker.visitor().in_registers(walk_all); }) {
+        walker.visitor().in_registers(walk_all);
+    } else {
+        walk_all(walker.visitor());
+    }
+}
+
 /// Walks the size of a resizable container, and gives it that size when reading.
 template <class W, class T> void walk_size(W& walker, T& container) {
     [[maybe_unused]] const std::size_t size =
@@ -81,9 +93,7 @@ template <class W, class T> void walk_parts(W& walker, T& text, FormTag<Form::te
 template <class W, class T> void walk_parts(W& walker, T& sequence, FormTag<Form::sequence>) {
     walk_group<typename T::value_type>(walker, Group::container, [&] {
         walk_size(walker, sequence);
-        run_walk<typename T::value_type>([&] {
-            for (auto& element : sequence) walk_element(walker, element);
-        });
+        run_walk<typename T::value_type>([&] { walk_elements(walker, sequence); });
     });
 }
 

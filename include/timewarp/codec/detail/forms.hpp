@@ -1,22 +1,16 @@
 #pragma once
 
+#include <timewarp/base/detail/type_name.hpp>
 #include <timewarp/codec/quantised.hpp>
 
 #include <cereal/cereal.hpp>
 
 #include <array>
-#include <bitset>
 #include <chrono>
-#include <deque>
-#include <list>
-#include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <tuple>
-#include <unordered_map>
-#include <unordered_set>
 #include <variant>
 #include <vector>
 
@@ -55,9 +49,32 @@ enum class Form : std::uint8_t {
     free_minimal,
 };
 
+/// Whether T is the standard library's own, and not a lookalike or a derived type, which may hold more.
+template <class T>
+concept Standard = type_name<T>().starts_with("std::") || type_name<T>().starts_with("class std::");
+
+/// The rarer standard containers are told by their members, which spares every user their headers.
+template <class T> consteval Form form_by_members() {
+    if constexpr (requires {
+                      typename T::key_type;
+                      typename T::allocator_type;
+                  }) {
+        if (Standard<T>) return requires { typename T::mapped_type; } ? Form::map : Form::set;
+    } else if constexpr (requires(T& t) {
+                             t.pop_front();
+                             t.pop_back();
+                         }) {
+        if (Standard<T>) return Form::sequence; // A deque or a list.
+    } else if constexpr (requires(T& t) { t.to_ullong(); }) {
+        if (Standard<T>) return Form::bits;
+    }
+    return Form::none;
+}
+
 /// The form of a type that is known here, whose encoding cannot depend on which Cereal headers are included.
 template <class T>
-inline constexpr Form known_form = std::is_arithmetic_v<T> || std::is_enum_v<T> ? Form::number : Form::none;
+inline constexpr Form known_form =
+    std::is_arithmetic_v<T> || std::is_enum_v<T> ? Form::number : form_by_members<T>();
 
 // clang-format off
 template <class T> inline constexpr Form known_form<cereal::NameValuePair<T>> = Form::named;
@@ -71,18 +88,7 @@ template <class T, std::size_t n> inline constexpr Form known_form<std::array<T,
 template <class C, class T, class A>
 inline constexpr Form known_form<std::basic_string<C, T, A>> = sizeof(C) == 1 ? Form::text : Form::sequence;
 template <class T, class A> inline constexpr Form known_form<std::vector<T, A>> = Form::sequence;
-template <class T, class A> inline constexpr Form known_form<std::deque<T, A>> = Form::sequence;
-template <class T, class A> inline constexpr Form known_form<std::list<T, A>> = Form::sequence;
 template <class A> inline constexpr Form known_form<std::vector<bool, A>> = Form::bits;
-template <std::size_t n> inline constexpr Form known_form<std::bitset<n>> = Form::bits;
-template <class... P> inline constexpr Form known_form<std::set<P...>> = Form::set;
-template <class... P> inline constexpr Form known_form<std::multiset<P...>> = Form::set;
-template <class... P> inline constexpr Form known_form<std::unordered_set<P...>> = Form::set;
-template <class... P> inline constexpr Form known_form<std::unordered_multiset<P...>> = Form::set;
-template <class... P> inline constexpr Form known_form<std::map<P...>> = Form::map;
-template <class... P> inline constexpr Form known_form<std::multimap<P...>> = Form::map;
-template <class... P> inline constexpr Form known_form<std::unordered_map<P...>> = Form::map;
-template <class... P> inline constexpr Form known_form<std::unordered_multimap<P...>> = Form::map;
 template <class T> inline constexpr Form known_form<std::optional<T>> = Form::optional;
 template <class T> inline constexpr Form known_form<std::unique_ptr<T>> = Form::pointer;
 template <class... T> inline constexpr Form known_form<std::variant<T...>> = Form::variant;

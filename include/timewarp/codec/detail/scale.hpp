@@ -61,15 +61,16 @@ public:
     }
 
     template <class T> [[nodiscard]] TIMEWARP_INLINE std::uint64_t point_of(T value) const noexcept {
-        double steps = static_cast<double>(static_cast<Portable<T>>(value)) * per_step_;
-        if (steps != steps) [[unlikely]] { // NOLINT(misc-redundant-expression): true for NaN alone.
-            steps = 0;
+        const double steps = static_cast<double>(static_cast<Portable<T>>(value)) * per_step_;
+        const std::uint64_t point =
+            static_cast<std::uint64_t>(nearest(steps)) - static_cast<std::uint64_t>(first_);
+        if (point <= last_point()) [[likely]] {
+            return point;
         }
-        const auto low = static_cast<double>(first_);
-        const auto high = static_cast<double>(last_);
-        steps = steps > low ? steps : low;
-        steps = steps < high ? steps : high;
-        return static_cast<std::uint64_t>(nearest(steps) - first_);
+        if (steps > static_cast<double>(last_)) return last_point();
+        if (steps < static_cast<double>(first_)) return 0;
+        // NaN goes to the point nearest zero.
+        return first_ > 0 ? 0 : static_cast<std::uint64_t>((last_ < 0 ? last_ : 0) - first_);
     }
 
     template <class T> [[nodiscard]] TIMEWARP_INLINE T value_at(std::uint64_t point) const noexcept {
@@ -88,9 +89,11 @@ private:
     static constexpr double almost_half = 0.5 - 0x1p-10;
 
     /// The nearest integer, with ties to even. Adding `shift` leaves it in the low bits of the sum.
+    /// NaN, and a value of 2^51 or more either way, give a number beyond any grid.
     TIMEWARP_INLINE static std::int64_t nearest(double value) noexcept {
         constexpr double shift = 0x1.8p52;
-        return std::bit_cast<std::int64_t>(value + shift) - std::bit_cast<std::int64_t>(shift);
+        return static_cast<std::int64_t>(std::bit_cast<std::uint64_t>(value + shift) -
+                                         std::bit_cast<std::uint64_t>(shift));
     }
 
     double step_;

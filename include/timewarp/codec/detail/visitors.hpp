@@ -52,6 +52,18 @@ public:
 
     explicit FieldWriter(Out& out) noexcept : out_(out) {}
 
+    /// Has `walk` go on with a copy of this visitor that can stay in registers, for a long run of fields.
+    template <class Walk>
+        requires std::is_same_v<Out, BitWriter>
+    TIMEWARP_INLINE void in_registers(const Walk& walk) {
+        out_.in_registers([&](BitWriter& out) {
+            FieldWriter copy(out);
+            copy.allowance_ = allowance_;
+            walk(copy);
+            allowance_ = copy.allowance_;
+        });
+    }
+
     template <class T> TIMEWARP_INLINE void number(T value) { out_.put(to_bits(value), width_of<T>); }
     template <class T> TIMEWARP_INLINE void number(T value, const Scale& scale) {
         if (!std::is_enum_v<T> && exact()) [[unlikely]] {
@@ -105,6 +117,18 @@ public:
     static constexpr Purpose purpose = Purpose::read;
 
     explicit FieldReader(In& in) noexcept : in_(in) {}
+
+    /// As for a FieldWriter.
+    template <class Walk>
+        requires std::is_same_v<In, BitReader>
+    TIMEWARP_INLINE void in_registers(const Walk& walk) {
+        in_.in_registers([&](BitReader& in) {
+            FieldReader copy(in);
+            copy.allowance_ = allowance_;
+            walk(copy);
+            allowance_ = copy.allowance_;
+        });
+    }
 
     template <class T> TIMEWARP_INLINE void number(T& value) noexcept {
         std::uint64_t bits = in_.get(width_of<T>);

@@ -14,8 +14,9 @@ template <class T>
     StateType type{std::move(name), std::move(info), options.tracking, options.log_corrections};
     type.checksummed = options.checksummed;
     if (options.tolerance) {
-        type.tolerance = [near = std::move(options.tolerance)](const void* predicted, const void* actual) {
-            return near(*static_cast<const T*>(predicted), *static_cast<const T*>(actual));
+        type.tolerance = [close_enough = std::move(options.tolerance)](const void* predicted,
+                                                                       const void* actual) {
+            return close_enough(*static_cast<const T*>(predicted), *static_cast<const T*>(actual));
         };
     }
     if (options.hash) {

@@ -3,7 +3,6 @@
 #include <timewarp/present/coordinates.hpp>
 
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <utility>
 
@@ -23,9 +22,12 @@ template <class T> [[nodiscard]] Numbers to_numbers(T value) {
                       Coordinates<T>::of(value));
 }
 
+/// std::llround(), without the cost of compiling <cmath>.
+[[nodiscard]] long long nearest_integer(double value) noexcept;
+
 template <class Number> void assign_number(Number& to, double from) {
     if constexpr (std::is_integral_v<Number>) {
-        to = static_cast<Number>(std::llround(from));
+        to = static_cast<Number>(nearest_integer(from));
     } else {
         to = static_cast<Number>(from);
     }

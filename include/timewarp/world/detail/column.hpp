@@ -40,7 +40,7 @@ public:
     /// The merged row of `entity` if it is not hidden, or no_row.
     [[nodiscard]] Row visible_row(Entity entity) const {
         if (plain_rows_.holds(entity)) return plain_rows_.row_of(entity);
-        const Row row = rows_->find(entity);
+        const Row row = rows_->find_scattered(entity);
         return row == no_row || hidden(row) ? no_row : row;
     }
 
@@ -81,6 +81,8 @@ public:
     /// Gives a value to an entity that has none: a copy of `value`, or the default if that is null.
     void* add(Entity entity, const void* value);
     void remove(Entity entity);
+    /// Removes a merged row that is not hidden yet.
+    void hide(Row row);
 
     /// A copy of `value` that belongs to no entity, and stays where it is until the next merge.
     [[nodiscard]] const void* hold(const void* value) { return add(Entity{}, value); }
@@ -119,6 +121,7 @@ private:
 
     void save_row(Row row);
     void save_whole();
+    void save_whole_afresh();
     void adopt_whole(Journal* whole);
     void note_unmerged();
 

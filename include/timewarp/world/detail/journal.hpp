@@ -3,7 +3,6 @@
 #include <timewarp/base/detail/pool.hpp>
 #include <timewarp/world/detail/column_view.hpp>
 
-#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -45,15 +44,10 @@ public:
     /// An empty journal with room for a value for each of `rows`.
     [[nodiscard]] Journal* take_whole(const RowSetRef& rows);
 
-    /// A journal that holds a copy of a column.
-    [[nodiscard]] Journal* take_copy(const RowSetRef& rows, const ValueArray& values) {
-        if (ready_ != nullptr && ready_->whole == rows) {
-            std::memcpy(ready_->values.data(), values.data(), values.size() * type_->size);
-            return std::exchange(ready_, nullptr);
-        }
-        Journal* journal = take_whole(rows);
-        journal->values.append(values.data(), values.size());
-        return journal;
+    /// A whole journal of `rows`, whose trivially copyable values are to be overwritten. Null if none is at
+    /// hand.
+    [[nodiscard]] Journal* take_ready(const RowSetRef& rows) noexcept {
+        return ready_ != nullptr && ready_->whole == rows ? std::exchange(ready_, nullptr) : nullptr;
     }
 
     [[nodiscard]] Journal* take_rows();

@@ -18,7 +18,7 @@ public:
     [[nodiscard]] bool ends_with(Entity entity) const noexcept { return !empty() && ids_.back() == entity; }
 
     /// In the order of arrival. A row that was dropped again has the null entity.
-    [[nodiscard]] std::span<const Entity> ids() const noexcept { return ids_; }
+    [[nodiscard]] std::span<const Entity> ids() const noexcept { return {ids_.data(), ids_.size()}; }
     [[nodiscard]] const void* value(std::size_t i) const noexcept { return blocks_[i / block][i % block]; }
 
     [[nodiscard]] const void* find(Entity entity) const noexcept;

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <timewarp/base/detail/pool.hpp>
+#include <timewarp/world/detail/id_directory.hpp>
 #include <timewarp/world/detail/id_index.hpp>
 #include <timewarp/world/entity.hpp>
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -34,18 +34,19 @@ class RowSet {
 public:
     RowSet(Pool<RowSet>& home, std::size_t capacity);
 
-    [[nodiscard]] std::span<const Entity> ids() const noexcept { return ids_; }
+    [[nodiscard]] std::span<const Entity> ids() const noexcept { return {ids_.data(), ids_.size()}; }
     [[nodiscard]] ConsecutiveIds consecutive() const noexcept { return consecutive_; }
 
     /// The row of `entity`, or no_row.
     [[nodiscard]] Row find(Entity entity) const {
         if (consecutive_.holds(entity)) return consecutive_.row_of(entity);
+        return find_scattered(entity);
+    }
+
+    /// The same, without the short cut for consecutive ids.
+    [[nodiscard]] Row find_scattered(Entity entity) const {
         // Systems tend to ask for several components of one entity in a row.
-        if (entity != last_asked_) {
-            last_answer_ = index_.built() ? index_.find(ids_.data(), entity) : search(entity);
-            last_asked_ = entity;
-        }
-        return last_answer_;
+        return entity == last_asked_ ? last_answer_ : look_up(entity);
     }
 
     /// How many of the ids come before `entity`.
@@ -53,11 +54,16 @@ public:
 
     [[nodiscard]] std::uint64_t hash() const;
 
+    /// Says that this set is `before` less the rows `removed` and with `added`, which spares it some work.
+    void follow(const RowSet& before, const std::vector<Row>& removed,
+                std::span<const Entity> added) const noexcept;
+
 private:
     friend class RowSetPool;
     friend class RowSetRef;
 
     void seal() noexcept;
+    [[nodiscard]] Row look_up(Entity entity) const;
     [[nodiscard]] Row search(Entity entity) const;
 
     ConsecutiveIds consecutive_;
@@ -65,10 +71,10 @@ private:
     mutable Row last_answer_ = no_row;
     std::uint32_t references_ = 0;
     std::vector<Entity> ids_;
-    std::span<const Entity> derived_; ///< Those of ids_ that spawn_by() gave.
+    mutable IdDirectory directory_;
     mutable IdIndex index_;
     mutable std::size_t searches_ = 0;
-    mutable std::optional<std::uint64_t> hash_;
+    mutable std::uint64_t hash_ = 0; ///< Zero until it is asked for.
     Pool<RowSet>* home_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <timewarp/base/detail/owned.hpp>
 #include <timewarp/world/detail/column.hpp>
 #include <timewarp/world/detail/graves.hpp>
 
@@ -108,7 +109,7 @@ private:
     ColumnActivity activity_;
     std::vector<Column> columns_;
     Column* entities_ = nullptr;
-    std::unique_ptr<RowMerger> merger_;
+    Owned<RowMerger> merger_;
     Graves graves_;
     std::size_t borrows_ = 0;
     std::uint64_t exempt_numbers_ = 0;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <timewarp/world/detail/value_array.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+
+namespace timewarp::detail {
+
+/// Calls f(size), with a constant if it is a common one, so that a memcpy of that size needs no call.
+template <class F> void with_size(std::size_t size, const F& f) {
+    switch (size) {
+    case 4: return f(std::integral_constant<std::size_t, 4>());
+    case 8: return f(std::integral_constant<std::size_t, 8>());
+    case 12: return f(std::integral_constant<std::size_t, 12>());
+    case 16: return f(std::integral_constant<std::size_t, 16>());
+    default: return f(size);
+    }
+}
+
+/// Like values.append(value, 1), but quicker, for what each spawn and despawn does for each component.
+inline void append_one(ValueArray& values, const void* value) {
+    const std::size_t count = values.size();
+    if (count == values.capacity() || !values.type().trivially_copyable) return values.append(value, 1);
+    values.resize_unchecked(count + 1);
+    with_size(values.type().size, [&](auto size) { std::memcpy(values[count], value, size); });
+}
+
+/// Like memcpy, but around the caches where the processor can. Both ends must be aligned to 16 bytes.
+void copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept;
+
+/// Copies a whole column into a journal, which will not be read soon.
+inline void copy_for_later(void* to, const void* from, std::size_t bytes) noexcept {
+    // A window's worth of such columns fits no cache. Passing through one would fetch each line only to
+    // overwrite it, and push out the live columns.
+    constexpr std::size_t large = std::size_t{1} << 20;
+    if (bytes >= large) return copy_past_caches(to, from, bytes);
+    std::memcpy(to, from, bytes);
+}
+
+} // namespace timewarp::detail
