@@ -194,6 +194,8 @@ typedef struct tw_server_options {
     int64_t (*unix_time)(void);
     /// With a key: the "IP:PORT" that tokens name, if it is not the one that is bound.
     const char* public_address;
+    /// Lean replication: clients get inputs and checksums, and state only where they differ.
+    bool lean;
 } tw_server_options;
 
 /// Opens a socket and starts a match, whose clock runs from the first update.

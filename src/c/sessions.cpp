@@ -68,7 +68,9 @@ using namespace timewarp::detail::c;
 struct tw_server {
     tw_server(const tw_game& game, const tw_server_options& options)
         : types(put_to_use(game)), socket(open_socket(options)), host(make_host(socket, options)),
-          session(game.game, *host, {.match = {.seed = options.seed}}) {}
+          session(game.game, *host,
+                  {.match = {.seed = options.seed},
+                   .replication = options.lean ? Replication::lean : Replication::state}) {}
 
     std::shared_ptr<const Types> types;
     UdpTransport socket;

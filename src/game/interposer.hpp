@@ -18,8 +18,9 @@ public:
 
     /// The world has the frame's edits, and no system has run.
     virtual void on_frame(Frame frame, World& world) = 0;
-    /// The frame has come to a place after the first.
-    virtual void on_place(std::size_t /*place*/, World& /*world*/) {}
+    /// The frame has come to a place after the first. The entities that it changes are listed, unless
+    /// `changed` is null.
+    virtual void on_place(std::size_t /*place*/, World& /*world*/, std::vector<Entity>* /*changed*/) {}
 
     /// Around each authority-only system that runs.
     virtual void before_authority(World& /*world*/) {}

@@ -73,7 +73,9 @@ void Simulation::run_interposed(const FrameContext& context, const AfterSystem* 
             run_system(system, step, after_system);
             if (authority_only) interposer_->after_authority(place, world_);
         }
-        if (system.write && !authority_only) interposer_->on_place(++place, world_);
+        if (!system.write || authority_only) continue;
+        interposer_->on_place(++place, world_, locals_.changed());
+        if (locals_.changed() != nullptr) locals_.tell();
     }
 }
 

@@ -38,6 +38,7 @@ Reading ClientMatch::read_packet(BitReader& in, Time now) {
     const Stamp stamp = Stamp::read(in, snapshots_.newest());
     const Frame stint = lean_ ? get_frame(in) : 0;
     const bool has_state = !lean_ || !is_lean_stint(stint);
+    const bool lacks_edits = lean_ && has_state && in.get_bool();
     if (!in.ok() || (!has_state && stamp.part > 0)) return Reading::malformed;
     if (snapshots_.stale(stamp.frame) || (has_state && stint < snapshots_.stint())) return Reading::stale;
 
@@ -48,6 +49,7 @@ Reading ClientMatch::read_packet(BitReader& in, Time now) {
                         : snapshots_.read_checksum(in, stamp.frame, now);
     if (reading != Reading::sound) return reading;
 
+    if (lacks_edits) snapshots_.arrivals().note(stamp.frame, now).lacks_edits = true;
     clock_.on_stamp(stamp, now);
     if (inputs_ && stamp.part == 0)
         inputs_->settle(stamp.frame + std::max<Frame>(0, stamp.spare.value_or(0)));

@@ -204,9 +204,30 @@ bool RemoteClient::can_afford_snapshot(Time now) const noexcept {
     return budget_.allowance() > (tight ? worthwhile : 0);
 }
 
+/// Edits are repeated until they are acknowledged, unless they fit no packet and so go once, reliably.
+void RemoteClient::weigh_edits() {
+    const FrameLog& log = feed_->match->frames;
+    const Frame last_sent = std::exchange(feed_->last_sent, log.newest());
+    if (last_sent < 0) return;
+    const std::size_t unacknowledged = log.edit_bytes_after(feed_->frames.delivered());
+    feed_->edits_due = unacknowledged > 0;
+    const std::size_t bytes =
+        std::max(log.edit_bytes_after(last_sent), std::min(unacknowledged, connection_.packet_bits() / 8));
+    const Link& link = connection_.link;
+    if (feed_->arbiter->weigh_edits({bytes, budget_.rate(), link.bulk_queued(), link.bulk_delivered()},
+                                    log.newest())) {
+        options_->log.write(LogLevel::warning,
+                            {"edits and authority-only systems change more than the budget of client ",
+                             std::to_string(id_), " can carry, so it gets state replication."});
+    }
+}
+
 void RemoteClient::send_snapshot(Time now) {
     std::optional<Replicator>& replicator = feed_->replicator;
-    if (feed_->arbiter) feed_->arbiter->update(feed_->match->frame());
+    if (feed_->arbiter) {
+        if (can_afford_snapshot(now)) weigh_edits();
+        feed_->arbiter->update(feed_->match->frame());
+    }
     if (feed_->lean()) {
         replicator.reset();
     } else {
@@ -256,6 +277,7 @@ bool RemoteClient::write_part(BitWriter& out, Time now, std::size_t part) {
     write_match(out);
     feed_->stamper.write(out, sequence, feed_->match->frame(), part, feed_->match->dropped());
     if (feed_->arbiter) out.put_varint(feed_->arbiter->stint());
+    if (feed_->arbiter && !feed_->lean()) out.put_bool(feed_->edits_due);
     if (part == 0) {
         write_frames(out, sequence);
         bytes_before_state_ = out.bit_count() / 8 + connection_.overhead_bytes();
@@ -278,7 +300,7 @@ void RemoteClient::write_frames(BitWriter& out, Sequence sequence) {
     ServerMatch& match = *feed_->match;
     feed_->frames.write(
         out, connection_.packet_bits() - state_field_bits, sequence, match.frames,
-        {players_, feed_->as_sent_since, options_->share_inputs},
+        {players_, feed_->as_sent_since, options_->share_inputs, feed_->lean()},
         [&](Frame frame, Player player) { return match.queues[player].waiting(frame); },
         [&](Link::Body body) { return send_of_match(Note::frames, body) == Status::ok; });
 }

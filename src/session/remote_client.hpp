@@ -72,6 +72,8 @@ private:
         std::optional<Arbiter> arbiter;       ///< In a lean match.
         std::optional<Replicator> replicator; ///< While state is sent.
         Frame reported_stint = 0;
+        Frame last_sent = -1;   ///< The frame of the last snapshot.
+        bool edits_due = false; ///< Whether the frames of the snapshot that is being sent have any.
         Frame as_sent_since = INT64_MAX;
         bool synchronised = false;
     };
@@ -80,6 +82,7 @@ private:
     void learn_from_acks(Time now);
     [[nodiscard]] float weight_of(Entity entity) const;
     [[nodiscard]] bool can_afford_snapshot(Time now) const noexcept;
+    void weigh_edits();
     void send_snapshot(Time now);
     void send_bulk_entities();
     void send_repair();

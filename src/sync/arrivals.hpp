@@ -17,6 +17,7 @@ struct Arrival {
     Unlisted claim = Unlisted::unknown;
     bool news = false; ///< Set when anything comes, for the taker to clear.
     bool has_state = false;
+    bool lacks_edits = false; ///< The frames that came with its state had edits, which were left out.
     std::optional<std::uint64_t> checksum{}; ///< What a lean packet has in place of state.
     bool agreed = false;                     ///< Whether the client's own state has been found to have it.
 

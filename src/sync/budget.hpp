@@ -20,6 +20,8 @@ public:
     void update(Time now, const PathEstimate& path) noexcept;
     void spend(std::size_t bytes) noexcept;
 
+    /// Bytes a second just now.
+    [[nodiscard]] double rate() const noexcept { return rate_; }
     /// Negative while in debt.
     [[nodiscard]] std::int64_t allowance() const noexcept { return static_cast<std::int64_t>(allowance_); }
 

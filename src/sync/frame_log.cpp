@@ -28,6 +28,14 @@ Frame FrameLog::oldest() const noexcept {
     return std::max(first_, newest_ - history_ + 1);
 }
 
+std::size_t FrameLog::edit_bytes_after(Frame frame) const noexcept {
+    std::size_t bytes = 0;
+    for (Frame next = std::max(frame + 1, oldest()); next <= newest_; ++next) {
+        if (const ConfirmedFrame* logged = frames_.find(next)) bytes += logged->edits.size();
+    }
+    return bytes;
+}
+
 const PlayerInput& FrameLog::shown(Frame frame, Player player, bool visible) {
     const PlayerInput& input = frames_.find(frame)->inputs.players[player];
     if (visible) return input;
@@ -62,7 +70,7 @@ void FrameLog::write_run(BitWriter& out, Frame first, Before before, const Audie
                                                : *waiting(first + place, player);
                       });
     }
-    happenings_.write(out, count,
+    happenings_.write(out, count, audience.sees_edits,
                       [&](Frame place) -> const ConfirmedFrame& { return *frames_.find(first + place); });
 }
 

@@ -12,6 +12,7 @@ struct Audience {
     /// out.
     Frame as_sent_since = INT64_MAX;
     bool sees_others = true; ///< Otherwise the others' joins and leaves are sent, with idle inputs.
+    bool sees_edits = true;  ///< Of a lean match. One that is sent state has no need of them.
 };
 
 /// The frames that an authority has lately made, for all who are told of them. The rules must outlive it.
@@ -29,6 +30,9 @@ public:
     [[nodiscard]] Frame newest() const noexcept { return newest_; }
     /// The earliest that a run may start at.
     [[nodiscard]] Frame oldest() const noexcept;
+
+    /// What the edits of the frames after `frame` take, as far as those are still held.
+    [[nodiscard]] std::size_t edit_bytes_after(Frame frame) const noexcept;
 
     /// Writes the frames from `first` to the newest, which may be none, and relays what is waiting after
     /// them.

@@ -33,23 +33,25 @@ void HappeningCoder::select_effects(const Outbox& emitted, Outbox& to) {
     }
 }
 
-void HappeningCoder::write(BitWriter& out, Frame count, FunctionRef<const ConfirmedFrame&(Frame)> source) {
+void HappeningCoder::write(BitWriter& out, Frame count, bool with_edits,
+                           FunctionRef<const ConfirmedFrame&(Frame)> source) {
     if (!any_) return;
     Frame quiet = 0;
     for (Frame place = 0; place < count; ++place) {
         const ConfirmedFrame& frame = source(place);
-        if (frame.inputs.commands.empty() && frame.effects.all().empty() && frame.edits.empty()) {
+        const ByteView edits = with_edits ? ByteView(frame.edits) : ByteView();
+        if (frame.inputs.commands.empty() && frame.effects.all().empty() && edits.empty()) {
             ++quiet;
             continue;
         }
         out.put_bool(true);
         out.put_varint(std::exchange(quiet, 0));
-        write_frame(out, frame);
+        write_frame(out, frame, edits);
     }
     out.put_bool(false);
 }
 
-void HappeningCoder::write_frame(BitWriter& out, const ConfirmedFrame& frame) {
+void HappeningCoder::write_frame(BitWriter& out, const ConfirmedFrame& frame, ByteView edits) {
     out.put_varint(frame.inputs.commands.size());
     for (const Command& command : frame.inputs.commands) {
         out.put_varint(command.type);
@@ -66,7 +68,7 @@ void HappeningCoder::write_frame(BitWriter& out, const ConfirmedFrame& frame) {
         out.put(effect.key, width);
         effects_[effect.type].write(out, frame.effects.value(effect));
     }
-    if (edits_) put_blob(out, frame.edits);
+    if (edits_) put_blob(out, edits);
 }
 
 void HappeningCoder::read(BitReader& in, Frame count, FunctionRef<ConfirmedFrame*(Frame)> sink) {

@@ -35,12 +35,14 @@ public:
     /// Overwrites `to` with the effects that are sent: those of replicated types that a reader would accept.
     void select_effects(const Outbox& emitted, Outbox& to);
 
-    void write(BitWriter& out, Frame count, FunctionRef<const ConfirmedFrame&(Frame place)> source);
+    /// Unless `with_edits`, the frames seem to have none.
+    void write(BitWriter& out, Frame count, bool with_edits,
+               FunctionRef<const ConfirmedFrame&(Frame place)> source);
     /// Adds to each frame that `sink` gives, and passes over those for which it gives null.
     void read(BitReader& in, Frame count, FunctionRef<ConfirmedFrame*(Frame place)> sink);
 
 private:
-    void write_frame(BitWriter& out, const ConfirmedFrame& frame);
+    void write_frame(BitWriter& out, const ConfirmedFrame& frame, ByteView edits);
     void read_frame(BitReader& in, ConfirmedFrame* frame);
     void read_edits(BitReader& in, ConfirmedFrame* frame);
 

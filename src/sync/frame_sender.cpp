@@ -20,7 +20,8 @@ void FrameSender::write(BitWriter& out, std::size_t end_bits, Sequence sequence,
     // A message may be long on its way, so it leans on nothing that the reader could forget meanwhile.
     const auto nothing = [](Frame, Player) -> const PlayerInput* { return nullptr; };
     const Before before = std::max(before_, Before::under_way);
-    const Audience in_full{.players = audience.players, .sees_others = audience.sees_others};
+    Audience in_full = audience;
+    in_full.as_sent_since = INT64_MAX;
     const bool queued = spill([&](BitWriter& message) {
         put_frame(message, log.newest());
         log.write_run(message, delivered_ + 1, before, in_full, nothing);

@@ -18,6 +18,9 @@ public:
 
     void on_ack(Sequence sequence) noexcept;
 
+    /// The frame after which the next run starts, or -1 before the first.
+    [[nodiscard]] Frame delivered() const noexcept { return delivered_; }
+
 private:
     Ring<Frame> last_frames_{256}; ///< By packet.
     Frame delivered_ = -1;         ///< What is up to this one needs no sending.

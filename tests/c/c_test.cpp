@@ -1,3 +1,5 @@
+#include "c/handles.hpp"
+
 #include <timewarp/game/game.hpp>
 #include <timewarp/rollback/timeline.hpp>
 #include <timewarp/secure/connect_token.hpp>
@@ -186,6 +188,18 @@ TEST_CASE("reading what is not there is refused with its cause") {
     CHECK_FAILS(tw_server_create(match.game.get(), &same_port), "in use");
     CHECK_FAILS(tw_client_create(match.game.get(), &no_port), "has no port");
     CHECK_FAILS(tw_client_create(match.game.get(), nullptr), "either `server` or `token`");
+}
+
+TEST_CASE("a lean server's client plays") {
+    Match match;
+    REQUIRE(tw_game_input(match.game.get(), &count_layout));
+    match.serve({.lean = true});
+    const std::string address = match.address();
+    match.join({.server = address.c_str(), .id = 1});
+    REQUIRE(match.play(60));
+    CHECK(tw_client_player(match.client.get()) == 0);
+    CHECK(tw_client_timeline(match.client.get())->timeline->options().ignore_tolerances); // as only a lean
+                                                                                          // one does
 }
 
 TEST_CASE("a server with a key admits the holder of a token and nobody else") {

@@ -77,7 +77,8 @@ TEST_CASE("a lean match with a thousand moving balls is cheap and a corrupted on
     const VirtualClient& client = match.add_client(
         {.controller = make_bot(1),
          .link = lossy_link(),
-         .after_update = [&](tw::Client& session, tw::Time now) { corruption.note(session, now); }});
+         .after_update = [&](tw::Client& session, tw::Time now) { corruption.note(session, now); },
+         .faulty = true});
     match.run_for(3s);
 
     int moving_balls = 0;
@@ -97,8 +98,10 @@ TEST_CASE("a lean client whose physics drifts plays on for about the bytes of st
     const auto bytes_with = [](tw::Replication replication) {
         const Settings settings{.rules = {.players = 4}, .replication = replication};
         VirtualMatch match({.settings = settings, .bots = 3});
-        const VirtualClient& client = match.add_client(
-            {.controller = make_bot(1), .link = lossy_link(), .game = make_drifting_game(settings.rules)});
+        const VirtualClient& client = match.add_client({.controller = make_bot(1),
+                                                        .link = lossy_link(),
+                                                        .game = make_drifting_game(settings.rules),
+                                                        .faulty = true});
         match.run_for(10s);
         CHECK(client.tally.switches() == (replication == tw::Replication::lean ? 1 : 0));
         CHECK(client.compared_frames > 400);
@@ -106,6 +109,14 @@ TEST_CASE("a lean client whose physics drifts plays on for about the bytes of st
         return match.network().traffic(client.address).down.bytes;
     };
     CHECK(bytes_with(tw::Replication::lean) * 100 <= bytes_with(tw::Replication::state) * 115);
+}
+
+TEST_CASE("a desync of a lean client that was not meant to differ counts as a mismatch") {
+    const Settings settings{.rules = {.players = 1}, .replication = tw::Replication::lean};
+    VirtualMatch match({.settings = settings});
+    const VirtualClient& client = match.add_client({.game = make_drifting_game(settings.rules)});
+    match.run_for(1s);
+    CHECK(client.mismatched_frames > 0);
 }
 
 TEST_CASE("the same seed gives the same match and another seed another") {

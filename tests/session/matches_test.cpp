@@ -34,7 +34,7 @@ public:
     Turmoil(std::uint64_t seed, const Options& clients_game,
             tw::Replication replication = tw::Replication::state)
         : random_(seed), game_(clients_game), lean_(replication == tw::Replication::lean),
-          arena(random_options(seed)) {
+          gusty_(lean_ && !tight_budget(seed)), arena(random_options(seed)) {
         add_guest();
         add_guest();
         for (int i = 0; i < 30; ++i) {
@@ -89,7 +89,7 @@ private:
     Config random_config() {
         return {.movers = random_.between(0, 6),
                 .rocks = random_.between(0, 40),
-                .gusts = lean_ && random_.chance(0.3)};
+                .gusts = gusty_ && random_.chance(0.3)};
     }
 
     tw::Game game_of(tw::ClientId client) {
@@ -156,6 +156,7 @@ private:
     tw::Random random_;
     Options game_;
     bool lean_;
+    bool gusty_; ///< Whether the budget can carry edits in every frame.
     std::map<tw::ClientId, tw::Time> drifting_until_;
     std::uint64_t matches_ = 0;
     std::set<std::pair<tw::ClientId, tw::EndReason>> causes_;
@@ -223,7 +224,9 @@ TEST_CASE("whole lean matches with edits and corruption and drift as well end le
             for (const tw::ClientEvent& event : guest.events) ++seen[event.kind];
             if (Turmoil::fickle(guest)) continue;
             CHECK(guest.count(Kind::desync) == 0);
-            if (!Turmoil::tight_budget(seed)) CHECK(guest.replays.mismatched == 0);
+            // Between the snapshots of state replication, a client lacks the edits.
+            if (!Turmoil::tight_budget(seed) && guest.count(Kind::drifting) == 0)
+                CHECK(guest.replays.mismatched == 0);
         }
     }
     for (const Kind kind : {Kind::desync, Kind::drifting, Kind::steadied, Kind::resynchronised})

@@ -148,6 +148,15 @@ TEST_CASE("a client that asks for repairs without end gets few of them") {
     CHECK(answered < 70);
 }
 
+TEST_CASE("a queue of edits moves a client and a repair that is on its way does not") {
+    Arbiter arbiter(60);
+    REQUIRE(ask(arbiter, 0, 0));
+    arbiter.on_repair_queued(500'000);
+    CHECK(!arbiter.weigh_edits({.bytes = 100, .budget = 16'000, .queued = 510'000}, 1));
+    CHECK(arbiter.weigh_edits({.bytes = 100, .budget = 16'000, .queued = 520'000}, 2));
+    CHECK(!arbiter.lean());
+}
+
 TEST_CASE("an occasional repair never moves a client and none is sent before the last has arrived") {
     Arbiter arbiter(60);
     for (std::uint64_t i = 1; i <= 100; ++i) {

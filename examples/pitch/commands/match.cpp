@@ -148,6 +148,7 @@ void add_outcome(const Corruption& corruption, std::vector<std::string>& summary
 
 void plant(const MatchArguments& arguments, const Settings& settings, Corruption& corruption,
            VirtualClientOptions& client) {
+    client.faulty = !arguments.plant.empty();
     if (arguments.plant == "drift") client.game = make_drifting_game(settings.rules);
     if (arguments.plant != "corruption") return;
     client.after_update = [&corruption, also = std::move(client.after_update)](tw::Client& session,

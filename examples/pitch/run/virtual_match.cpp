@@ -89,6 +89,11 @@ void VirtualMatch::update(VirtualClient& client) {
             if (servers.frame != frame || servers.value != checksum) ++client.mismatched_frames;
         });
     }
+    for (const tw::ClientEvent& event : session.events()) {
+        if (!event.desync || client.options.faulty) continue;
+        client.compared_frames += event.desync->mismatches.size();
+        client.mismatched_frames += event.desync->mismatches.size();
+    }
     if (client.options.after_update) client.options.after_update(session, now());
 }
 

@@ -36,6 +36,8 @@ struct VirtualClientOptions {
     std::function<void(tw::ClientOptions&)> configure{};
     /// Called after each update, while its events and corrections can be read.
     std::function<void(tw::Client&, tw::Time now)> after_update{};
+    /// Whether it is meant to differ. Otherwise the frames that a desync names count as mismatched.
+    bool faulty = false;
 };
 
 /// One client of a VirtualMatch, and what was measured of it.

@@ -72,6 +72,13 @@ public:
         scene_.in_frame_ = false;
     }
 
+    /// A lean client is told of the authority's changes in mid-frame too, when the registry's word stands.
+    void on_changed(const World& world, std::span<const Entity> entities) {
+        if (scene_.in_frame_) return;
+        for (const Entity entity : entities) load(world, entity);
+    }
+
+private:
     /// Makes one entity of the registry what it is in the world.
     void load(const World& world, Entity entity) {
         entt::entity handle = scene_.handle(entity);
@@ -87,7 +94,6 @@ public:
         (load_value(handle, world.find<Components>(entity)), ...);
     }
 
-private:
     template <class T> void load_value(entt::entity handle, const T* value) {
         if (value == nullptr) {
             registry_.remove<T>(handle);
@@ -181,7 +187,7 @@ void mirror_in_entt(Game& game, std::function<void(entt::registry&)> prepare = {
         return scene;
     };
     const auto changed = [](EnttScene& scene, const World& world, std::span<const Entity> entities) {
-        for (const Entity entity : entities) Mirror(scene).load(world, entity);
+        Mirror(scene).on_changed(world, entities);
     };
     game.local<EnttScene>("timewarp.EnttScene", make, {.changed = changed});
     game.system("timewarp.to_entt",

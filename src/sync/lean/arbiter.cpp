@@ -10,6 +10,9 @@ constexpr Frame most_saved_repairs = 3;
 /// A client whose snapshots were partial needs one to become exact, and lag compensation may take another.
 constexpr Frame repairs_on_return = 2;
 
+/// The rest is for inputs, headers and messages.
+constexpr double edits_share_of_budget = 0.5;
+
 /// How long a client must be steady. It doubles whenever one is back sooner than the most.
 constexpr Frame least_probation_seconds = 2;
 constexpr Frame most_probation_seconds = 32;
@@ -29,6 +32,23 @@ bool Arbiter::read_request(BitReader& in, Frame now) {
     std::swap(request_, incoming_);
     waiting_ = true;
     if (paid_off_ - now > most_saved_repairs * price) fall_back(now);
+    return true;
+}
+
+/// Edits may run up a second's budget, as a debt or as a queue, so that one large change moves nobody.
+bool Arbiter::weigh_edits(const EditLoad& load, Frame now) noexcept {
+    const double seconds =
+        static_cast<double>(now - std::exchange(edits_weighed_, now)) / static_cast<double>(second_);
+    const double debt =
+        edit_debt_ + static_cast<double>(load.bytes) - edits_share_of_budget * load.budget * seconds;
+    edit_debt_ = std::clamp(debt, 0.0, load.budget);
+    if (!lean()) {
+        if (edit_debt_ > load.budget / 2) steady_since_ = now;
+        return false;
+    }
+    const std::uint64_t queue = load.queued - std::max(load.delivered, repair_end_);
+    if (debt <= load.budget && static_cast<double>(queue) <= load.budget) return false;
+    fall_back(now);
     return true;
 }
 

@@ -49,6 +49,8 @@ void Auditor::ask_afresh() {
 Frame Auditor::audit(Frame last) {
     if (open()) return request_.frame ? std::min(last, *request_.frame - 1) : last;
 
+    // State replication may leave a difference that is nobody's fault.
+    if (std::exchange(audited_stint_, snapshots_->stint()) != snapshots_->stint()) agreed_ = false;
     mismatches_.clear();
     for (Arrival& arrival : snapshots_->arrivals().after(timeline_->confirmed_frame())) {
         if (arrival.frame > last) break;
@@ -69,18 +71,21 @@ Frame Auditor::audit(Frame last) {
     return *request_.frame - 1;
 }
 
-/// It asks for the latest frame that differs, so that a run of repairs does not fall ever further behind.
+/// It asks for the first frame that differs, so that none is confirmed. A missing past, though, would spoil
+/// one frame after another, and so is leapt over.
 void Auditor::dispute() {
     const bool excused = excuses_ > 0 && mismatches_.front().frame <= mended_ + max_view_lag_;
     excuses_ = excused ? excuses_ - 1 : 0;
     to_report_ = !excused && std::exchange(agreed_, false);
-    ask(mismatches_.back().frame, true);
+    ask((excused ? mismatches_.back() : mismatches_.front()).frame, true);
 }
 
 void Auditor::watch_state(const Arrival& arrival) {
-    agreed_ = false; // Partial snapshots may leave a difference that is nobody's fault.
+    agreed_ = false;
+    lacked_edits_ = lacked_edits_ || arrival.lacks_edits;
     const bool whole = arrival.unlisted() == Unlisted::unchanged && !arrival.news;
-    if (whole && can_see_drift_ && overruled(*timeline_, arrival.frame)) last_drift_ = arrival.frame;
+    if (!whole || std::exchange(lacked_edits_, false)) return;
+    if (can_see_drift_ && overruled(*timeline_, arrival.frame)) last_drift_ = arrival.frame;
 }
 
 bool Auditor::drifting() const noexcept {

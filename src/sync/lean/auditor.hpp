@@ -74,6 +74,8 @@ private:
     int excuses_ = 0;
     std::optional<Desync> desync_;
     std::optional<Frame> last_drift_;
+    Frame audited_stint_ = 0;
+    bool lacked_edits_ = false; ///< Since the last whole snapshot.
 };
 
 } // namespace timewarp::detail

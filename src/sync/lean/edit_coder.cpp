@@ -83,15 +83,16 @@ std::optional<std::size_t> EditCoder::read_place(BitReader& in) {
     return static_cast<std::size_t>(in.get_varint(UINT16_MAX));
 }
 
-void EditCoder::read_group(BitReader& in, Store* store) {
-    while (in.get_bool()) read_edit(in, store);
+void EditCoder::read_group(BitReader& in, Store* store, std::vector<Entity>* changed) {
+    while (in.get_bool()) read_edit(in, store, changed);
     if (store != nullptr) store->merge();
 }
 
-void EditCoder::read_edit(BitReader& in, Store* store) {
+void EditCoder::read_edit(BitReader& in, Store* store, std::vector<Entity>* changed) {
     const auto kind = static_cast<Kind>(in.get(edit_kind_bits));
     const Entity entity = get_entity(in);
     if (!Coverage{}.covers(entity) || (!entity && kind != Kind::set)) return in.refuse();
+    if (changed != nullptr) changed->push_back(entity);
     const bool there = store != nullptr && (!entity || store->alive(entity));
 
     if (kind == Kind::spawn) {

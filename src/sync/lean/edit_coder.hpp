@@ -51,13 +51,13 @@ public:
     [[nodiscard]] static BitReader open(ByteView edits) noexcept;
     /// The next group's place, or nothing at the end.
     [[nodiscard]] static std::optional<std::size_t> read_place(BitReader& in);
-    /// Carries that group out, unless `store` is null.
-    void read_group(BitReader& in, Store* store);
+    /// Carries that group out, unless `store` is null, and lists its entities, unless `changed` is.
+    void read_group(BitReader& in, Store* store, std::vector<Entity>* changed = nullptr);
 
 private:
     enum class Kind : std::uint8_t { spawn, set, remove, despawn };
 
-    void read_edit(BitReader& in, Store* store);
+    void read_edit(BitReader& in, Store* store, std::vector<Entity>* changed);
 
     std::shared_ptr<const Schema> schema_;
     std::vector<ValueCoder> coders_; ///< By type, for those that are replicated.

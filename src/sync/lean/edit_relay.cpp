@@ -69,12 +69,12 @@ void EditPlayer::on_frame(Frame frame, World& world) {
     const Bytes* edits = edits_.find(frame);
     in_ = EditCoder::open(edits != nullptr ? ByteView(*edits) : ByteView());
     next_place_ = EditCoder::read_place(in_);
-    on_place(0, world);
+    on_place(0, world, nullptr); // The locals hear of these as they do of edits.
 }
 
-void EditPlayer::on_place(std::size_t place, World& world) {
+void EditPlayer::on_place(std::size_t place, World& world, std::vector<Entity>* changed) {
     for (; next_place_ && *next_place_ <= place; next_place_ = EditCoder::read_place(in_)) {
-        coder_.read_group(in_, &store_of(world));
+        coder_.read_group(in_, &store_of(world), changed);
     }
 }
 

@@ -52,7 +52,7 @@ public:
 
 private:
     void on_frame(Frame frame, World& world) override;
-    void on_place(std::size_t place, World& world) override;
+    void on_place(std::size_t place, World& world, std::vector<Entity>* changed) override;
 
     EditCoder coder_;
     Ring<Bytes> edits_;
