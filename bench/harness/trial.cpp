@@ -3,7 +3,9 @@
 #include "support/allocations.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdlib>
 #include <ctime>
 #include <stdexcept>
 
@@ -28,6 +30,13 @@ constexpr double cold_run_seconds = 0.05;
 
 double heap_in_use() {
 #ifdef __GLIBC__
+    // glibc counts as in use the last 7 freed blocks of each small size. Filling those caches makes their
+    // share the same in every reading, where it would vary by tens of kilobytes.
+    for (std::size_t size = 24; size <= 1032; size += 16) {
+        std::array<void* volatile, 16> blocks{};
+        for (auto& block : blocks) block = std::malloc(size);
+        for (void* block : blocks) std::free(block);
+    }
     const struct mallinfo2 heap = mallinfo2();
     return static_cast<double>(heap.uordblks + heap.hblkhd);
 #else
