@@ -6,7 +6,8 @@ namespace timewarp::detail {
 
 ColumnHistory::ColumnHistory(Column& column, std::size_t slots)
     : column_(&column), pairs_(slots / 2 + 1, Pair{}), done_(slots), scratch_(column.type().info) {
-    superseded_rows_.reserve(slots);
+    // Most games leave several columns empty for good, so those get their room when they are first rewound.
+    if (!column.type().resource() && column.values().size() != 0) superseded_rows_.reserve(slots);
     // One for each frame, and those that are open, superseded or being merged into.
     column.expect_journals(slots / 2 + 4);
 }
@@ -19,9 +20,10 @@ void ColumnHistory::fast_forward(std::size_t slot) noexcept {
 }
 
 void ColumnHistory::clear() noexcept {
-    done_ = 0;
+    release_superseded();
+    while (held_ != 0) drop_oldest();
+    done_ = end();
     scratch_slot_ = no_slot;
-    finish();
 }
 
 ColumnView ColumnHistory::view(std::size_t slot) const {
@@ -58,6 +60,15 @@ ColumnView ColumnHistory::superseded_view() const {
     return column;
 }
 
+void ColumnHistory::pass_to(std::size_t slot) noexcept {
+    for (; done_ < slot; ++done_) {
+        if (Journal* journal = std::exchange(at(done_), nullptr)) {
+            put_aside(journal);
+            --held_;
+        }
+    }
+}
+
 void ColumnHistory::drop_oldest() noexcept {
     for (Journal* oldest : pairs_.front()) {
         if (oldest == nullptr) continue;
@@ -68,6 +79,8 @@ void ColumnHistory::drop_oldest() noexcept {
 }
 
 void ColumnHistory::undo_from(std::size_t slot, std::vector<Entity>* changed) {
+    if (!column_->type().resource()) superseded_rows_.reserve(end()); // A resource is always saved whole.
+
     // Of several whole journals in a row, each redoes its phase with what the next had saved. So they only
     // move down one place, and the oldest, which ends in the newest's slot, is exchanged with the column.
     Journal** newest = nullptr;

@@ -31,8 +31,7 @@ public:
     /// Takes the journal of the phase that has just run.
     void keep(std::size_t slot, Journal* journal) noexcept {
         Pair& pair = pairs_[slot / 2];
-        // In most frames of a replay, all that has been passed is a phase without facts.
-        if (slot % 2 == 0 || done_ + 1 < slot || pair[0] != nullptr) supersede(slot);
+        if (!caught_up(slot, pair)) pass_to(slot);
         done_ = std::max(done_, slot + 1);
         if (Journal* old = std::exchange(pair[slot % 2], journal)) {
             put_aside(old);
@@ -77,12 +76,8 @@ public:
 
     /// Puts aside the old run's journals before `slot`.
     void supersede(std::size_t slot) noexcept {
-        for (; done_ < slot; ++done_) {
-            if (Journal*& journal = at(done_); journal != nullptr) {
-                put_aside(std::exchange(journal, nullptr));
-                --held_;
-            }
-        }
+        if (done_ >= slot) return;
+        caught_up(slot, pairs_[slot / 2]) ? void(done_ = slot) : pass_to(slot);
     }
 
     /// The old run's column at the superseded point is its last whole journal, or else the column as it was
@@ -99,6 +94,12 @@ private:
     [[nodiscard]] const Journal* at(std::size_t slot) const noexcept { return pairs_[slot / 2][slot % 2]; }
     [[nodiscard]] std::size_t end() const noexcept { return 2 * pairs_.size() - 1; }
 
+    /// True in most frames of a replay, when all that lies before `slot` is a phase without facts.
+    [[nodiscard]] bool caught_up(std::size_t slot, const Pair& pair) const noexcept {
+        return slot % 2 != 0 && done_ + 1 >= slot && pair[0] == nullptr;
+    }
+
+    void pass_to(std::size_t slot) noexcept;
     void drop_oldest() noexcept;
     void undo_from(std::size_t slot, std::vector<Entity>* changed);
     void undo(Journal& journal, std::vector<Entity>* changed);

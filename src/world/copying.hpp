@@ -1,12 +1,18 @@
 #pragma once
 
 #include <timewarp/world/detail/value_array.hpp>
+#include <timewarp/world/entity.hpp>
 
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <type_traits>
 
 namespace timewarp::detail {
+
+[[nodiscard]] inline bool same_ids(std::span<const Entity> a, std::span<const Entity> b) noexcept {
+    return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size_bytes()) == 0);
+}
 
 /// Calls f(size), with a constant if it is a common one, so that a memcpy of that size needs no call.
 template <class F> void with_size(std::size_t size, const F& f) {

@@ -7,13 +7,6 @@
 #include <cstring>
 
 namespace timewarp::detail {
-namespace {
-
-bool same_ids(std::span<const Entity> a, std::span<const Entity> b) noexcept {
-    return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size_bytes()) == 0);
-}
-
-} // namespace
 
 void RowMerger::merge(Column& column, std::span<const Column> all, RowSetPool& sets) {
     if (!planned_for(column)) {

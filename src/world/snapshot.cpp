@@ -1,4 +1,5 @@
 #include "world/checksum.hpp"
+#include "world/copying.hpp"
 #include "world/snapshots.hpp"
 
 #include <timewarp/world/detail/ids.hpp>
@@ -119,16 +120,20 @@ void require_same_game(const Schema& schema, const SnapshotData& snapshot) {
 
 void copy_snapshot(SnapshotData& to, const SnapshotData& from) {
     require_same_game(*to.schema, from);
-    to.clear();
     to.frame = from.frame;
     to.coverage = from.coverage;
+    for (std::size_t id = from.columns.size(); id < to.columns.size(); ++id) {
+        to.columns[id].ids.clear();
+        to.columns[id].values.clear();
+    }
     for (std::size_t id = 0; id < std::min(to.columns.size(), from.columns.size()); ++id) {
         const SnapshotColumn& column = from.columns[id];
         if (!column.ids.empty() && to.columns[id].values.type().key != column.values.type().key) {
             fail("the snapshot holds \"", from.schema->types()[id].name, "\" as another C++ type. ",
                  "Pass it through encode() and decode().");
         }
-        to.columns[id].ids = column.ids;
+        // Ids seldom differ from one snapshot to the next, and reading them costs less than writing.
+        if (!same_ids(to.columns[id].ids, column.ids)) to.columns[id].ids = column.ids;
         to.columns[id].values.assign(column.values.data(), column.ids.size());
     }
 }
