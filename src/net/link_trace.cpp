@@ -3,6 +3,7 @@
 #include <timewarp/net/link_trace.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 
@@ -11,11 +12,20 @@ namespace {
 
 constexpr std::chrono::milliseconds longest_trace = std::chrono::hours(24);
 
+constexpr std::string_view digit_characters = "0123456789";
+
+/// What a spreadsheet puts in the place of a number starts like a comment, and must not vanish as one.
+bool starts_with_error(std::string_view text) {
+    constexpr std::array<std::string_view, 7> errors{"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                                     "#NUM!",   "#REF!", "#VALUE!"};
+    return std::ranges::any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
+}
+
 /// The line without its comment, or the spaces, quotes and empty columns around its value.
 std::string_view value_in(std::string_view line) {
     constexpr std::string_view padding = " \t,;|\"'";
-    line = line.substr(0, line.find('#'));
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(padding)));
+    if (!starts_with_error(line)) line = line.substr(0, line.find('#'));
     return line.substr(0, line.find_last_not_of(padding) + 1);
 }
 
@@ -23,7 +33,11 @@ std::string_view value_in(std::string_view line) {
 bool is_title(std::string_view value) {
     std::string word(value.substr(std::min(value.size(), value.find_first_not_of("+-."))));
     for (char& c : word) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    if (word == "nan" || word == "inf" || word == "infinity" || word == "n/a") return false;
+    if (word == "nan" || word == "inf" || word == "infinity" || word == "n/a" || starts_with_error(value))
+        return false;
+    const std::size_t space = value.find(' ');
+    if (space != value.npos && value.find_first_not_of(digit_characters, space + 1) == value.npos)
+        return false;
     const bool full_width = word >= "\xef\xbc\x90" && word < "\xef\xbc\x9a";
     return !full_width && (word.empty() || word.front() < '0' || word.front() > '9');
 }
@@ -36,13 +50,31 @@ std::string_view without_zero_fraction(std::string_view value) {
     return value;
 }
 
+/// Writes out a whole number that has an exponent, as 1.041e+03 has. Anything else comes back as it is.
+std::string without_exponent(std::string_view value) {
+    const std::size_t mark = value.find_first_of("eE");
+    if (mark == value.npos || value.find_first_of(digit_characters) != 0) return std::string(value);
+    const std::string_view power = value.substr(mark + (value.substr(mark + 1).starts_with('+') ? 2 : 1));
+    std::uint8_t places = 0;
+    const char* const end = power.data() + power.size();
+    const auto [stop, error] = std::from_chars(end - power.size(), end, places);
+    if (error != std::errc{} || stop != end) return std::string(value);
+
+    const std::size_t point = std::min(mark, value.find_first_of(".,"));
+    std::string fraction(value.substr(0, mark).substr(std::min(mark, point + 1)));
+    if (fraction.find_first_not_of('0', places) != fraction.npos) return std::string(value);
+    fraction.resize(places, '0');
+    return std::string(value.substr(0, point)).append(fraction);
+}
+
 Result<Duration> parse_timestamp(std::string_view value, Duration previous) {
-    const std::string_view digits = without_zero_fraction(value);
+    const std::string digits = without_exponent(without_zero_fraction(value));
     const char* const end = digits.data() + digits.size();
     std::uint64_t count = 0;
     const auto [stop, error] = std::from_chars(end - digits.size(), end, count);
     if (error == std::errc::invalid_argument || stop != end) {
-        return Failure{"is not one whole number of milliseconds; write one a line, in digits alone"};
+        return Failure{"is not one whole number of milliseconds; write one a line, in digits alone, and "
+                       "start any other line with #"};
     }
     if (error != std::errc{} || count > static_cast<std::uint64_t>(longest_trace.count())) {
         return Failure{"is over 24 hours; count milliseconds from the start of the trace"};

@@ -134,7 +134,8 @@ TEST_CASE("a link trace reads the same however it was saved") {
          {"0\n5\n5\n12\n"sv, "0\r\n5\r\n5\r\n12"sv, "0\r5\r5\r12\r"sv,
           "\xef\xbb\xbf"
           "0\n5\n\n5\n12\n\n"sv,
-          "LTE uplink\ntime (ms)\n0\n5\n5\n12\n"sv, "\"0\";;\n 5 ,\n5.0\t\n12 # the end\n"sv,
+          "0E+00\n5e0\n5.000000000000000000e+00\n1,2E+01\n"sv, "LTE uplink 2013\ntime (ms)\n0\n5\n5\n12\n"sv,
+          "\"0\";;\n 5 ,\n5.0\t\n12 # the end\n"sv,
           "\xff\xfe"
           "0\0\n\0"
           "5\0\n\0"
@@ -148,7 +149,9 @@ TEST_CASE("a link trace reads the same however it was saved") {
 TEST_CASE("a bad link trace names its line and the cause") {
     CHECK_FAILURE(LinkTrace::parse("1\n2.5\n"), "line 2: \"2.5\" is not one whole number");
     CHECK_FAILURE(LinkTrace::parse("1\n1,200\n"), "line 2");
-    for (const char* text : {"-1\n8\n", "NaN\n8\n", "\xef\xbc\x97\n8\n"})
+    CHECK_FAILURE(LinkTrace::parse("1\n#N/A\n3\n"), "line 2: \"#N/A\" is not one whole number");
+    for (const char* text : {"-1\n8\n", "NaN\n8\n", "#DIV/0!\n8\n", "about 7\n8\n", "1.25e1\n80\n",
+                             "5e-1\n8\n", "\xef\xbc\x97\n8\n"})
         CHECK_FAILURE(LinkTrace::parse(text), "line 1");
     CHECK_FAILURE(LinkTrace::parse("5\n\n4\n"), "line 3: \"4\" is earlier");
     CHECK_FAILURE(LinkTrace::parse("86400001\n"), "over 24 hours");
@@ -156,6 +159,13 @@ TEST_CASE("a bad link trace names its line and the cause") {
     CHECK_FAILURE(LinkTrace::parse("title\n"), "no timestamps");
     CHECK_FAILURE(LinkTrace::parse("0\n0\n"), "no length");
     CHECK_FAILURE(LinkTrace::load("no-such-trace.up"), "link trace \"no-such-trace.up\": No such file");
+}
+
+TEST_CASE("a link trace may be 64 MiB long and no longer") {
+    std::string text = "7\n#";
+    text.resize(LinkTrace::max_text_bytes, ' ');
+    CHECK(slots_of(text) == std::vector<Duration>{7ms});
+    CHECK_FAILURE(LinkTrace::parse(text + ' '), "longer than 67108864 bytes");
 }
 
 } // namespace
