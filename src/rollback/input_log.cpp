@@ -1,11 +1,24 @@
 #include "rollback/input_log.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace timewarp::detail {
 namespace {
 
 constexpr Frame never = INT64_MAX;
+
+/// The rows of InputLog::predicting_.
+enum PredictingRow : std::uint8_t { basis_row, working_row, prediction_row, predicting_rows };
+
+/// Inputs are a few bytes, which are compared before memcmp would have been called.
+bool same_input(ByteView a, ByteView b) noexcept {
+    if (a.size() != b.size()) return false;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+        if (a[i] != b[i]) return false;
+    }
+    return true;
+}
 
 void blank(PlayerInput& input) noexcept {
     input.value.clear();
@@ -29,7 +42,9 @@ InputLog::InputLog(Simulation& simulation, Frame window, Frame horizon)
       coder_(type_->info, "input"), neutral_(coder_.encode(coder_.default_value())),
       default_join_data_(simulation.join_coder().encode(simulation.join_coder().default_value())),
       given_(window + horizon + 2, blank_given()), span_(window + 2),
-      used_(static_cast<std::size_t>(span_), blank_slot()), stale_from_(players_ + 1, never) {
+      used_(static_cast<std::size_t>(span_), blank_slot()), stale_from_(players_ + 1, never),
+      predicting_(type_->info) {
+    while (predicting_.size() < predicting_rows) predicting_.append_default();
     reset(0, nullptr);
 }
 
@@ -160,38 +175,50 @@ InputLog::Given& InputLog::amend(Frame frame, std::size_t index) {
     return given_.obtain(frame);
 }
 
+/// A late input has every later frame of its player worked out again, and most come out as they were. So
+/// nothing is copied until it is known to differ.
 void InputLog::resolve(Frame frame, std::size_t player, Mismatch* mismatch) {
     const Given* given = given_.find(frame);
     const bool known = given != nullptr && given->known[player];
-    given != nullptr ? void(resolved_ = given->inputs.players[player]) : blank(resolved_);
+    const PlayerInput& said = given != nullptr ? given->inputs.players[player] : unsaid_;
 
     Slot& slot = used_[place_of(frame)];
     Basis& basis = slot.bases[player];
-    basis = used_[place_of(frame - 1)].bases[player];
-    ++basis.age;
-    if (resolved_.left) basis = {};
-    if (!known) {
-        resolved_.value.assign(predict(basis));
-        resolved_.view_lag = basis.view_lag;
-    } else if (resolved_.joined || !resolved_.left) {
-        // The authority's guess was made from the last real input, and so will its next be.
-        const bool foreseen =
-            resolved_.guessed && std::ranges::equal(predict(basis), resolved_.value.bytes());
-        if (!foreseen) {
-            basis.value = resolved_.value;
-            basis.view_lag = resolved_.view_lag;
-            basis.age = 0;
-        }
-    }
-    slot.used.predicted[player] = !known && !resolved_.guessed;
+    const Basis& before = used_[place_of(frame - 1)].bases[player];
+    ByteView last = said.left ? ByteView() : before.value.bytes();
+    basis.view_lag = said.left ? ViewLag{0} : before.view_lag;
+    basis.age = said.left ? 0 : before.age + 1;
 
-    PlayerInput& used = slot.used.inputs.players[player];
-    if (used == resolved_) return;
-    if (mismatch != nullptr) mismatch->input(frame, static_cast<Player>(player), used.value, resolved_.value);
-    if (used.value != resolved_.value) {
-        assign_value(type_->info, slot.used.values[player], coder_.decode(resolved_.value.bytes()));
+    const ByteView value = known ? said.value.bytes() : predict(last, basis.age);
+    const ViewLag view_lag = known ? said.view_lag : basis.view_lag;
+    // The authority's guess was made from the last real input, and so will its next be.
+    if (known && (said.joined || !said.left) &&
+        !(said.guessed && same_input(predict(last, basis.age), value))) {
+        last = value;
+        basis.view_lag = view_lag;
+        basis.age = 0;
     }
-    used = resolved_;
+    if (!same_input(basis.value.bytes(), last)) basis.value.assign(last);
+
+    slot.used.predicted[player] = !known && !said.guessed;
+    PlayerInput& used = slot.used.inputs.players[player];
+    const bool same_value = same_input(used.value.bytes(), value);
+    if (same_value && used.view_lag == view_lag && used.guessed == said.guessed &&
+        used.joined == said.joined && used.left == said.left &&
+        same_input(used.join_data.bytes(), said.join_data.bytes())) {
+        return;
+    }
+    resolved_.assign(value);
+    if (mismatch != nullptr) mismatch->input(frame, static_cast<Player>(player), used.value, resolved_);
+    if (!same_value) {
+        assign_value(type_->info, slot.used.values[player], coder_.decode(resolved_.bytes()));
+        used.value.assign(resolved_.bytes());
+    }
+    used.view_lag = view_lag;
+    used.guessed = said.guessed;
+    used.joined = said.joined;
+    used.left = said.left;
+    used.join_data.assign(said.join_data.bytes());
 }
 
 void InputLog::resolve_commands(Frame frame, Mismatch* mismatch) {
@@ -203,12 +230,25 @@ void InputLog::resolve_commands(Frame frame, Mismatch* mismatch) {
     used.assign(commands.begin(), commands.end());
 }
 
-ByteView InputLog::predict(const Basis& basis) {
-    if (basis.value.empty()) return neutral_.bytes();
-    if (!type_->predict) return basis.value.bytes();
-    void* value = coder_.decode(basis.value.bytes());
-    type_->predict(value, basis.age);
-    return coder_.encode(value);
+ByteView InputLog::predict(ByteView last, Frame age) {
+    if (last.empty()) return neutral_.bytes();
+    if (!type_->predict) return last;
+
+    // One run of predictions has one basis, and gives the same value for frames on end.
+    const TypeInfo& type = type_->info;
+    if (!same_input(basis_encoding_.bytes(), last)) {
+        assign_value(type, predicting_[basis_row], coder_.decode(last));
+        basis_encoding_.assign(last);
+    }
+    void* value = predicting_[working_row];
+    assign_value(type, value, predicting_[basis_row]);
+    type_->predict(value, age);
+    if (!type.trivially_copyable || prediction_.empty() ||
+        std::memcmp(value, predicting_[prediction_row], type.size) != 0) {
+        prediction_.assign(coder_.encode(value));
+        assign_value(type, predicting_[prediction_row], value);
+    }
+    return prediction_.bytes();
 }
 
 } // namespace timewarp::detail

@@ -85,7 +85,8 @@ private:
     /// Works out one player's input, and says to `mismatch`, unless that is null, if it has changed.
     void resolve(Frame frame, std::size_t player, Mismatch* mismatch);
     void resolve_commands(Frame frame, Mismatch* mismatch);
-    [[nodiscard]] ByteView predict(const Basis& basis);
+    /// Valid until the next call, and while `last` is.
+    [[nodiscard]] ByteView predict(ByteView last, Frame age);
 
     Simulation* simulation_;
     const InputType* type_;
@@ -101,7 +102,12 @@ private:
     Frame prepared_ = 0;
     std::vector<Frame> stale_from_; ///< By player, and last for the commands.
     bool stale_ = false;
-    PlayerInput resolved_;
+    const PlayerInput unsaid_{};
+    Encoded resolved_;
+
+    ValueArray predicting_; ///< The last prediction's basis, room to work in, and its result.
+    Encoded basis_encoding_;
+    Encoded prediction_;
 };
 
 } // namespace timewarp::detail

@@ -52,6 +52,10 @@ TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules
       // A local, or a look into the past, can tell two runs apart whose states are the same.
       can_stop_early_(options.stop_early && std::ranges::all_of(rules->locals, &LocalType::scratch) &&
                       rules->options.max_view_lag == 0) {
+    if (!rules->effects.all().empty()) {
+        for (Outbox& outbox : outboxes)
+            outbox = Outbox(); // A copy lacks the room that a new one starts with.
+    }
     rollback_.cause.rules = std::move(rules);
 }
 
