@@ -8,6 +8,7 @@ option(TIMEWARP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TIMEWARP_BUILD_EXAMPLES "Build the demo and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TIMEWARP_BUILD_BENCH "Build timewarp-bench" ${PROJECT_IS_TOP_LEVEL})
 set(TIMEWARP_ENGINE_EXAMPLES AUTO CACHE STRING "Build the EnTT, GLM, Box2D and ENet examples: AUTO (those found), ON or OFF")
+option(TIMEWARP_BUILD_FUZZER "Build timewarp-fuzz with the tests, and instrument the library for it (Clang)" OFF)
 option(TIMEWARP_UNITY_BUILD "Compile the files of each folder as one, which is several times quicker" ON)
 option(TIMEWARP_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 

@@ -27,7 +27,9 @@ else()
 endif()
 
 if(TARGET pitch-run)
-  target_sources(timewarp-bench PRIVATE sessions/benchmarks.cpp sessions/cars.cpp sessions/match.cpp)
+  target_sources(timewarp-bench PRIVATE sessions/benchmarks.cpp sessions/cars.cpp sessions/cost.cpp
+                                        sessions/cost_meter.cpp sessions/match.cpp)
+  target_include_directories(timewarp-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(timewarp-bench PRIVATE TIMEWARP_BENCH_SESSIONS)
   target_link_libraries(timewarp-bench PRIVATE pitch-run timewarp::asio)
 endif()

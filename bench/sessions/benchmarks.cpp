@@ -3,6 +3,7 @@
 #include "pitch/control/bot.hpp"
 #include "pitch/run/settings.hpp"
 #include "sessions/cars.hpp"
+#include "sessions/cost.hpp"
 #include "sessions/match.hpp"
 
 #include <algorithm>
@@ -90,6 +91,8 @@ void serve_many(Trial& trial, std::optional<tw::LinkOptions> link) {
 } // namespace
 
 void add_session_benchmarks(Suite& suite) {
+    suite.push_back({"session/cost/client", measure_client_cost});
+    suite.push_back({"session/cost/peer", measure_peer_cost});
     suite.push_back({"session/cars", race_cars});
     suite.push_back({"session/64-clients/simulated", serve_crowd, true});
     suite.push_back({"session/64-clients/udp", serve_crowd_by_udp, true});

@@ -5,6 +5,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <system_error>
 #include <utility>
 
@@ -37,13 +38,18 @@ Result<std::string> read_whole_file(const std::string& path, std::size_t max_byt
     if (file == nullptr) return Failure{std::generic_category().message(errno)};
     const ScopeExit close([&] { std::fclose(file); });
 
+    // A pipe or a device has no size to ask for, and is refused only once that much has come.
+    const Failure too_long{"longer than " + std::to_string(max_bytes) + " bytes"};
+    std::error_code unknown;
+    if (const std::uintmax_t size = std::filesystem::file_size(path, unknown); !unknown && size > max_bytes)
+        return too_long;
+
     std::string contents;
     std::array<char, 4096> block{};
     while (std::feof(file) == 0) {
         contents.append(block.data(), std::fread(block.data(), 1, block.size(), file));
         if (std::ferror(file) != 0) return Failure{std::generic_category().message(errno)};
-        if (contents.size() > max_bytes)
-            return Failure{"longer than " + std::to_string(max_bytes) + " bytes"};
+        if (contents.size() > max_bytes) return too_long;
     }
     return contents;
 }

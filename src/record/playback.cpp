@@ -40,11 +40,32 @@ void despawn_clients_own(Timeline& timeline) {
     for (const Entity entity : own) timeline.edit().despawn(entity);
 }
 
+/// A recording can hold any world, even one that lacks what the game's systems take for granted. That is the
+/// file's fault and not the caller's, so their Misuse becomes a reason, and is empty if there was none.
+std::string objection_of_game(detail::FunctionRef<void()> play) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    try {
+        play();
+    } catch (const Misuse& misuse) {
+        std::string_view words = misuse.what();
+        if (words.ends_with('.')) words.remove_suffix(1);
+        return std::string("the game cannot run what the recording holds: ").append(words);
+    }
+#else
+    play();
+#endif
+    return "";
+}
+
 } // namespace
 
 class Playback::Impl {
 public:
     Impl(const Game& game, const Recording& recording) : playhead(game, recording) {}
+
+    void play(detail::FunctionRef<void()> work) {
+        if (std::string why = objection_of_game(work); !why.empty()) playhead.give_up(std::move(why));
+    }
 
     detail::Playhead playhead;
     std::optional<Time> last_update;
@@ -56,9 +77,13 @@ public:
 Result<Playback> Playback::start(const Game& game, const Recording& recording) {
     if (std::string reason = objection(recording, *detail::rules_of(game)); !reason.empty())
         return Failure{std::move(reason)};
-    auto impl = std::make_unique<Impl>(game, recording);
-    impl->playhead.enter(detail::data_of(recording).keyframes.front());
-    if (!impl->playhead.verification().error.empty()) return Failure{impl->playhead.verification().error};
+    std::unique_ptr<Impl> impl;
+    std::string error = objection_of_game([&] {
+        impl = std::make_unique<Impl>(game, recording);
+        impl->playhead.enter(detail::data_of(recording).keyframes.front());
+    });
+    if (error.empty()) error = impl->playhead.verification().error;
+    if (!error.empty()) return Failure{std::move(error)};
     return Playback(std::move(impl));
 }
 
@@ -74,9 +99,10 @@ void Playback::update(Time now) {
     impl_->time += std::chrono::round<Duration>(played);
     impl_->fraction += played.count() * timeline().clock().tick_rate;
 
-    impl_->playhead.timeline().reconcile();
-    for (; impl_->fraction > 1 && !impl_->playhead.finished(); impl_->fraction -= 1)
-        impl_->playhead.step(true);
+    impl_->play([&] {
+        impl_->playhead.timeline().reconcile();
+        for (; impl_->fraction > 1 && !finished(); impl_->fraction -= 1) impl_->playhead.step(true);
+    });
     impl_->fraction = std::min(impl_->fraction, 1.0);
 }
 
@@ -96,7 +122,7 @@ Time Playback::time() const noexcept {
 
 bool Playback::step() {
     if (impl_->playhead.finished()) return false;
-    impl_->playhead.step(false);
+    impl_->play([&] { impl_->playhead.step(false); });
     impl_->fraction = 1;
     return true;
 }
@@ -113,9 +139,11 @@ Status Playback::seek(Frame frame, std::optional<std::size_t> segment) {
         return frame < segments[std::min(segment.value_or(0), segments.size() - 1)].first ? Status::too_old
                                                                                           : Status::too_far;
 
-    playhead.enter(keyframe_before(playhead.recording(), *found, frame));
-    despawn_clients_own(playhead.timeline());
-    while (timeline().frame() < frame && !playhead.finished()) playhead.step(true);
+    impl_->play([&] {
+        playhead.enter(keyframe_before(playhead.recording(), *found, frame));
+        despawn_clients_own(playhead.timeline());
+        while (timeline().frame() < frame && !playhead.finished()) playhead.step(true);
+    });
     impl_->fraction = 1;
     return timeline().frame() == frame ? Status::ok : Status::malformed;
 }

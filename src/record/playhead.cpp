@@ -116,8 +116,12 @@ void Playhead::settle(bool sound, Frame frame) {
         std::ignore = timeline_.confirm(frame);
         return;
     }
+    give_up("frame " + std::to_string(frame) + " of the recording is malformed");
+}
+
+void Playhead::give_up(std::string why) {
     next_.reset();
-    verification_.error = "frame " + std::to_string(frame) + " of the recording is malformed";
+    verification_.error = std::move(why);
 }
 
 void Playhead::check_checksum(std::uint64_t recorded) {

@@ -19,6 +19,9 @@ public:
     /// Plays the next frame, or enters the next segment. With `catching_up`, corrections are added to.
     void step(bool catching_up);
 
+    /// Plays no further, until the next enter().
+    void give_up(std::string why);
+
     [[nodiscard]] bool finished() const noexcept { return !next_; }
     [[nodiscard]] std::size_t segment() const noexcept { return segment_; }
     [[nodiscard]] bool predicted() const noexcept { return decoder_.head.predicted; }

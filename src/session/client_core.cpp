@@ -191,7 +191,7 @@ void Client::Impl::tick(Frame frame) {
 
 void Client::Impl::send() {
     detail::Link& link = connection_->link;
-    link.update(now_, [](detail::Sequence) {});
+    connection_->update(now_, [](detail::Sequence) {});
     if (match_ && match_->ask_for_repair(link)) send_due_ = true;
     // Ticks set the pace while there are any. Otherwise acknowledgements must still go out.
     const int rate =

@@ -31,11 +31,14 @@ void Client::Impl::receive(ByteView packet) {
     }
     connection_->receive(in, now_, [&] { return version ? Reading::malformed : read_body(in); });
 
+    if (connection_->broken()) {
+        return end(EndReason::limit_broken,
+                   "the server sent a packet that breaks a limit, or is not the game's");
+    }
     const bool lawful = connection_->link.receive([&](Note note, detail::BitReader& body) {
         return state_ == ClientState::disconnected || read_note(note, body);
     });
-    if (!lawful)
-        end(EndReason::limit_broken, "the server sent a message that is too large, or not the game's");
+    if (!lawful) end(EndReason::limit_broken, "the server sent " + connection_->unlawful_notes());
 }
 
 Reading Client::Impl::read_body(detail::BitReader& in) {
@@ -60,7 +63,8 @@ detail::ClientMatch* Client::Impl::match_named(detail::BitReader& in) {
 }
 
 bool Client::Impl::read_note(Note note, detail::BitReader& in) {
-    if (note == Note::message) return setting_->mailbox.read(in, the_server, messages_);
+    if (note == Note::message)
+        return connection_->count_message() && setting_->mailbox.read(in, the_server, messages_);
     if (note == Note::terms) return read_terms(in);
     if (note == Note::farewell) return read_farewell(in);
     detail::ClientMatch* match = match_named(in);

@@ -24,11 +24,22 @@ Reading Connection::receive(BitReader& in, Time now, FunctionRef<Reading()> read
                                                           : Reading::stale;
     if (reading == Reading::malformed) {
         ++malformed_;
+        broken_ = broken_ || header.has_value();
         return reading;
     }
     liveness.heard(now);
     if (reading == Reading::sound) link.acks.accept(*header, now);
     return reading;
+}
+
+std::string Connection::unlawful_notes() const {
+    return messages_ > max_messages_per_update ? "more than 20,000 messages at once"
+                                               : "a message that is too large, or not the game's";
+}
+
+void Connection::update(Time now, FunctionRef<void(Sequence)> on_ack) {
+    messages_ = 0;
+    link.update(now, on_ack);
 }
 
 void Connection::update_traffic() {

@@ -8,6 +8,9 @@
 
 namespace timewarp::detail {
 
+/// More than the reliable channel's window can hold, which is all that a sound sender has under way.
+inline constexpr std::size_t max_messages_per_update = 20'000;
+
 /// One end of a session's connection: a Link, joined to the host that carries its packets.
 class Connection {
 public:
@@ -25,6 +28,18 @@ public:
     /// sound one will be acknowledged, and a malformed one is counted.
     Reading receive(BitReader& in, Time now, FunctionRef<Reading()> read_body);
 
+    /// Whether a packet has had a sound header and a malformed body. A host vouches for every byte, so the
+    /// other end is faulty. A bad header alone may be a stray from before a long outage.
+    [[nodiscard]] bool broken() const noexcept { return broken_; }
+
+    /// Counts a message that has arrived. False once this update has had more than max_messages_per_update.
+    [[nodiscard]] bool count_message() noexcept { return ++messages_ <= max_messages_per_update; }
+    /// In words, what the other end has sent, once a note has been refused.
+    [[nodiscard]] std::string unlawful_notes() const;
+
+    /// Learns what became of our packets: see Link::update(). Call it once an update, before sending.
+    void update(Time now, FunctionRef<void(Sequence)> on_ack);
+
     /// Notes the host's counts, which it forgets when the connection ends.
     void update_traffic();
     void disconnect() { host_->disconnect(other_); }
@@ -40,6 +55,8 @@ private:
     Bytes packet_;
     ConnectionStats traffic_;
     std::uint64_t malformed_ = 0;
+    std::size_t messages_ = 0;
+    bool broken_ = false;
 };
 
 } // namespace timewarp::detail

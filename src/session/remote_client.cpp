@@ -106,9 +106,12 @@ RemoteClient::Received RemoteClient::receive(ByteView packet, Time now, const In
 
     received.reading = connection_.receive(in, now, [&] {
         if (stage_ == Stage::parting) return Reading::sound; // only its acknowledgements still matter
+        received.last_part =
+            version ? "a hello that breaks a limit" : "inputs that break a limit, or are not the game's";
         if (version) received.hello = Hello::read(in);
         const Reading inputs = !version && in.get_bool() ? read_inputs(in, check) : Reading::sound;
-        if (inputs != Reading::sound) return inputs;
+        if (inputs != Reading::sound || !in.ok()) return in.ok() ? inputs : Reading::malformed;
+        received.last_part = "pieces of messages that are malformed, or too far ahead";
         return connection_.link.prompt.read(in) && in.at_end() ? Reading::sound : Reading::malformed;
     });
     if (received.reading != Reading::sound || stage_ != Stage::greeting) received.hello.reset();
@@ -180,7 +183,7 @@ std::optional<Replication> RemoteClient::take_move() noexcept {
 }
 
 void RemoteClient::learn_from_acks(Time now) {
-    connection_.link.update(now, [&](Sequence sequence) {
+    connection_.update(now, [&](Sequence sequence) {
         if (!feed_) return;
         feed_->stamper.on_ack(sequence);
         feed_->frames.on_ack(sequence);

@@ -25,6 +25,7 @@ public:
         Reading reading = Reading::stale;
         std::optional<std::uint16_t> other_version{};
         std::optional<Hello> hello{}; ///< Only while greeting.
+        std::string_view last_part{}; ///< In words, the part of the packet at which reading stopped.
     };
 
     /// The host and the options must outlive it.

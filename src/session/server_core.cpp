@@ -93,16 +93,20 @@ void Server::Impl::receive(RemoteClient& client, ByteView packet) {
                 detail::describe_versions(*received.other_version, "the client"));
     }
     if (received.hello) greet(client, *received.hello);
+    if (client.connection().broken()) {
+        return dismiss(client, EndReason::limit_broken,
+                       std::string("the client sent ").append(received.last_part));
+    }
 
     const bool lawful = client.connection().link.receive([&](detail::Note note, detail::BitReader& in) {
         if (client.stage() == RemoteClient::Stage::parting) return true;
         if (client.stage() != RemoteClient::Stage::admitted) return false;
         if (note == detail::Note::hashes) return client.read_hashes(in);
-        return note == detail::Note::message && mailbox_.read(in, client.id(), messages_);
+        return note == detail::Note::message && client.connection().count_message() &&
+               mailbox_.read(in, client.id(), messages_);
     });
     if (!lawful)
-        dismiss(client, EndReason::limit_broken,
-                "the client sent a message that is too large, or not the game's");
+        dismiss(client, EndReason::limit_broken, "the client sent " + client.connection().unlawful_notes());
 }
 
 void Server::Impl::watch_silence() {

@@ -18,16 +18,20 @@ constexpr auto last_kind = static_cast<unsigned>(EntryKind::end);
 /// Walks the values of a record, in ascending type.
 class Values {
 public:
-    explicit Values(ByteView record) noexcept : reader_(record) { next(); }
+    explicit Values(ByteView record) noexcept : rest_(record) { next(); }
 
     [[nodiscard]] bool done() const noexcept { return done_; }
     [[nodiscard]] TypeId type() const noexcept { return type_; }
     [[nodiscard]] ByteView value() const noexcept { return value_; }
 
     void next() noexcept {
-        done_ = reader_.rest().empty();
-        type_ = static_cast<TypeId>(reader_.get(type_bytes));
-        value_ = reader_.take(static_cast<std::size_t>(reader_.get(size_bytes)));
+        done_ = rest_.empty();
+        if (done_) return;
+        const auto byte = [&](std::size_t at) { return std::to_integer<std::size_t>(rest_[at]); };
+        type_ = static_cast<TypeId>(byte(0) | byte(1) << 8);
+        value_ =
+            rest_.subspan(type_bytes + size_bytes, byte(2) | byte(3) << 8 | byte(4) << 16 | byte(5) << 24);
+        rest_ = rest_.subspan(type_bytes + size_bytes + value_.size());
     }
 
     /// Passes over lesser types, and gives the value of this one if there is one.
@@ -37,7 +41,7 @@ public:
     }
 
 private:
-    WireReader reader_;
+    ByteView rest_;
     bool done_ = false;
     TypeId type_ = 0;
     ByteView value_;

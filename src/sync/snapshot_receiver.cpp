@@ -6,7 +6,7 @@ namespace timewarp::detail {
 
 SnapshotReceiver::SnapshotReceiver(const Rules& rules)
     : history_(history_frames(rules.options.tick_rate)), coder_(*rules.schema),
-      most_rows_(rules.schema->up_to(Tracking::replicated).size()) {
+      room_(*rules.schema, Tracking::replicated) {
     names_.reserve(128);
 }
 
@@ -116,7 +116,7 @@ bool SnapshotReceiver::has_world(Frame frame) const noexcept {
 void SnapshotReceiver::fill(Snapshot& snapshot, Frame frame, Unlisted unlisted) {
     SnapshotData& data = data_of(snapshot);
     data.clear();
-    keep_room(data);
+    room_.keep(data);
     data.frame = frame;
     Coverage& coverage = data.coverage;
     coverage.unsent = false;
@@ -130,18 +130,7 @@ void SnapshotReceiver::fill(Snapshot& snapshot, Frame frame, Unlisted unlisted) 
         if (certain && version.record) coder_.append(data, entity, *version.record);
         if (coverage.only_listed ? certain : !certain && version.record) coverage.entities.push_back(entity);
     }
-    keep_room(data);
-}
-
-/// A timeline passes many snapshots round. Giving each the room that any has needed lets them all stop
-/// growing soon.
-void SnapshotReceiver::keep_room(SnapshotData& data) {
-    for (std::size_t type = 0; type < most_rows_.size(); ++type) {
-        SnapshotColumn& column = data.columns[type];
-        if (column.ids.size() > most_rows_[type]) most_rows_[type] = std::bit_ceil(column.ids.size());
-        column.ids.reserve(most_rows_[type]);
-        column.values.reserve(most_rows_[type]);
-    }
+    room_.keep(data);
 }
 
 } // namespace timewarp::detail

@@ -3,6 +3,7 @@
 #include "sync/arrivals.hpp"
 #include "sync/entity_versions.hpp"
 #include "sync/protocol.hpp"
+#include "sync/snapshot_room.hpp"
 
 #include <timewarp/game/detail/rules.hpp>
 
@@ -52,11 +53,10 @@ private:
     void read_whole(BitReader& in, Frame frame, Handle handle);
     void read_delta(BitReader& in, Frame frame, Handle handle, Frame baseline);
     void keep(BitReader& in, Entity entity, Frame frame, std::optional<ByteView> record);
-    void keep_room(SnapshotData& data);
 
     Frame history_;
     RecordCoder coder_;
-    std::vector<std::size_t> most_rows_; ///< By type.
+    SnapshotRoom room_;
     EntityVersions versions_;
     std::vector<Name> names_; ///< By the server's handle.
     Arrivals arrivals_;

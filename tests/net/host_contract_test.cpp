@@ -281,6 +281,7 @@ TEST_CASE("the same seed gives the same traffic") {
 
 TEST_CASE("options out of range are misuse") {
     CHECK_MISUSE(Match({.max_clients = 0}), "max_clients");
+    CHECK_NOTHROW(Match({.max_clients = 4096}));
     CHECK_MISUSE(Match({.max_clients = 4097}), "max_clients");
     CHECK_MISUSE(Match({.timeout = 0s}), "positive");
     CHECK_MISUSE(Match().join(1, {}, {}, std::string(user_data_bytes + 1, 'x')), "256 bytes");

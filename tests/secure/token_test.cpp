@@ -5,6 +5,7 @@
 #include <timewarp/secure/connect_token.hpp>
 
 #include <filesystem>
+#include <fstream>
 
 namespace timewarp::test::token_test {
 namespace {
@@ -51,6 +52,11 @@ TEST_CASE("saved keys and tokens are private and a key is never overwritten") {
     CHECK_FALSE(key.save(key_file));
     CHECK(Key::generate().save(key_file).value().message.find("already exists") != std::string::npos);
     CHECK(Key::load(key_file)->bytes() == key.bytes());
+    const std::string padded_file = (folder / "padded").string();
+    std::ofstream(padded_file) << key.to_hex() << std::string((64 << 10) - 64, '\n');
+    CHECK(Key::load(padded_file)->bytes() == key.bytes());
+    fs::resize_file(padded_file, (64 << 10) + 1);
+    CHECK_FAILURE(Key::load(padded_file), "longer than 65536 bytes");
 
     CHECK_FALSE(token_with({.protocol_id = 1})->save(token_file));
     fs::permissions(token_file, fs::perms::others_read, fs::perm_options::add);

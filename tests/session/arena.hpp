@@ -22,13 +22,14 @@ public:
 
     /// Returns whether the payload is to be sent.
     std::function<bool(tw::ClientId, tw::Bytes&)> tap;
+    std::optional<std::size_t> narrowed_to;
 
     tw::Status send(tw::ClientId to, tw::ByteView payload) override;
     void update(tw::Time now) override { host_->update(now); }
     std::span<const tw::HostEvent> events() const override { return host_->events(); }
     void disconnect(tw::ClientId client) override { host_->disconnect(client); }
     void close() override { host_->close(); }
-    std::size_t max_payload() const override { return host_->max_payload(); }
+    std::size_t max_payload() const override { return narrowed_to.value_or(host_->max_payload()); }
     std::size_t overhead() const override { return host_->overhead(); }
     tw::HostStats stats() const override { return host_->stats(); }
     std::optional<tw::ConnectionStats> connection(tw::ClientId id) const override {

@@ -137,31 +137,29 @@ TEST_CASE("a player whose inputs all come late still moves and one who falls sil
     CHECK(pad_of(given(arena, arena.frame())).x == 0);
 }
 
-TEST_CASE("inputs for another's player or for the far future are not applied") {
-    Arena arena;
-    Guest& first = arena.join({.client = {.lead = {.margin = 50ms}}});
-    Guest& second = arena.join();
-    CHECK(first->set_input(1, Pad{.jump = true}) == tw::Status::no_such_player);
-    arena.run(1s);
+TEST_CASE("inputs for another's player or for the far future are not applied and end the connection") {
+    struct Forgery {
+        tw::Frame ahead;
+        std::size_t columns;
+        bool lawful;
+    };
+    for (const auto [ahead, columns, lawful] : {Forgery{5, 2, false}, {10'000, 1, false}, {5, 1, true}}) {
+        Arena arena;
+        Guest& first = arena.join({.client = {.lead = {.margin = 50ms}}});
+        arena.join();
+        CHECK(first->set_input(1, Pad{.jump = true}) == tw::Status::no_such_player);
+        arena.run(1s);
 
-    forge_next_packet(first, first.frame() + 5, 2);
-    arena.run(100ms);
-    forge_next_packet(first, first.frame() + 10'000, 1);
-    arena.run(100ms);
-    CHECK(arena.server->stats(first.id)->link.malformed == 2);
-    CHECK(arena.server->stats(first.id)->spare_inputs < 10);
-
-    REQUIRE_OK(first->set_input(0, Pad{.x = 1}));
-    REQUIRE_OK(second->set_input(1, Pad{.x = -1}));
-    arena.run(1s);
-    CHECK(arena.world().get<Runner>(runner(0)).x > 50);
-    CHECK(arena.world().get<Runner>(runner(1)).x < -50);
-    CHECK(arena.world().get<Runner>(runner(0)).jumps + arena.world().get<Runner>(runner(1)).jumps == 0);
-
-    // The same forgery is taken when it breaks no rule.
-    forge_next_packet(first, first.frame() + 5, 1);
-    arena.run(1s);
-    CHECK(arena.world().get<Runner>(runner(0)).jumps == 1);
+        forge_next_packet(first, first.frame() + ahead, columns);
+        arena.run(1s);
+        CHECK(arena.world().get<Runner>(runner(1)).jumps == 0);
+        if (lawful) {
+            CHECK(arena.world().get<Runner>(runner(0)).jumps == 1);
+        } else {
+            CHECK(first.events.back().reason == tw::EndReason::limit_broken);
+            CHECK(first.events.back().text.starts_with("the client sent inputs that break a limit"));
+        }
+    }
 }
 
 TEST_CASE("the game can change or reject an input and everybody learns what was used") {

@@ -4,6 +4,10 @@
 #include <cstdlib>
 #include <new>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define TIMEWARP_SANITIZER_ALLOCATES
 #elif defined(__has_feature)
@@ -14,17 +18,19 @@
 
 namespace {
 thread_local std::uint64_t count = 0;
-}
+thread_local std::uint64_t bytes = 0;
+} // namespace
 
 #ifdef TIMEWARP_SANITIZER_ALLOCATES
 
 // Replacing `new` would switch off the sanitizer's own checks of it, so its hooks are used instead.
 extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void*, std::size_t),
                                                          void (*on_free)(const volatile void*));
+extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
 
 namespace {
 [[maybe_unused]] const int hooked = __sanitizer_install_malloc_and_free_hooks(
-    [](const volatile void*, std::size_t) { ++count; }, [](const volatile void*) {});
+    [](const volatile void*, std::size_t size) { ++count, bytes += size; }, [](const volatile void*) {});
 } // namespace
 
 #else
@@ -33,24 +39,25 @@ namespace {
 
 namespace {
 
-void* counted(void* memory) {
+void* counted(std::size_t size, void* memory) {
     if (memory == nullptr) throw std::bad_alloc();
     ++count;
+    bytes += size;
     return memory;
 }
 
 } // namespace
 
 void* operator new(std::size_t size) {
-    return counted(std::malloc(size == 0 ? 1 : size));
+    return counted(size, std::malloc(size == 0 ? 1 : size));
 }
 
 void* operator new(std::size_t size, std::align_val_t alignment) {
     const auto unit = static_cast<std::size_t>(alignment);
 #ifdef _WIN32
-    return counted(_aligned_malloc(size + 1, unit));
+    return counted(size, _aligned_malloc(size + 1, unit));
 #else
-    return counted(std::aligned_alloc(unit, size == 0 ? unit : (size + unit - 1) / unit * unit));
+    return counted(size, std::aligned_alloc(unit, size == 0 ? unit : (size + unit - 1) / unit * unit));
 #endif
 }
 
@@ -78,4 +85,19 @@ void operator delete(void* memory, std::size_t, std::align_val_t alignment) noex
 
 std::uint64_t support::allocations() noexcept {
     return count;
+}
+
+std::uint64_t support::allocated_bytes() noexcept {
+    return bytes;
+}
+
+std::uint64_t support::heap_in_use() noexcept {
+#if defined(TIMEWARP_SANITIZER_ALLOCATES)
+    return __sanitizer_get_current_allocated_bytes();
+#elif defined(__GLIBC__)
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+#else
+    return 0;
+#endif
 }

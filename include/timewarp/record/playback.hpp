@@ -27,7 +27,8 @@ std::ostream& operator<<(std::ostream& out, const Verification& verification);
 
 /// Plays a recording on a timeline of its own, which is drawn like a session's. It runs the game on the
 /// recorded inputs and checks each checksum. If it strays it says so, and takes up again from the next
-/// keyframe.
+/// keyframe. If a recorded world makes the game's own code raise Misuse, playback ends with that as its
+/// error.
 class Playback {
 public:
     /// Stands at the recording's first state. Fails, and names what differs, if that is of another game.

@@ -58,10 +58,15 @@ bool PeerClock::run_next_frame(Time now) {
 void PeerClock::take_inputs(Frame through) {
     for (Frame frame = mesh_->last_own_input() + 1; frame <= through; ++frame) {
         if (options_->on_tick) options_->on_tick(frame);
+        std::size_t bytes = 0;
         mesh_->add_inputs([&](std::size_t column, PlayerInput& input) {
             samplers_[column].take(input.value);
             input.joined = frame == mesh_->self().first;
             input.join_data.assign(input.joined ? options_->join_data.bytes() : ByteView());
+            bytes += input.value.bytes().size() + input.join_data.bytes().size();
+            if (bytes <= max_frame_input_bytes) return;
+            fail(
+                "one frame of a peer's inputs, with their join data, may take 600 bytes. Make them smaller.");
         });
     }
 }

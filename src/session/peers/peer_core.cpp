@@ -159,7 +159,9 @@ void Peer::Impl::catch_up(Time now) {
 
 void Peer::Impl::take_seats() {
     auto [roster, self] = *station.follower->seating();
-    if (roster.find(self)->seats != seats_) return station.end(Parting::limit_broken);
+    if (roster.find(self)->seats != seats_ || !station.match->has_room_for_streams()) {
+        return station.end(Parting::limit_broken);
+    }
     prefer_listed_addresses(roster, options);
     const double since_sealed =
         detail::frames_in(station.follower->link.path().round_trip, station.rules->options.tick_rate);

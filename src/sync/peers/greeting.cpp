@@ -3,7 +3,6 @@
 #include "sync/peers/peer_link.hpp"
 
 #include <algorithm>
-#include <random>
 
 namespace timewarp::detail::peers {
 namespace {
@@ -77,12 +76,6 @@ std::uint64_t make_plan(std::uint64_t match_hash, Frame checksum_interval) noexc
 
 Frame checksum_interval_of(std::uint64_t plan) noexcept {
     return static_cast<Frame>(plan % plan_mark);
-}
-
-std::uint64_t fresh_nonce() {
-    std::random_device device;
-    const std::uint64_t high = device();
-    return high << 32 | device();
 }
 
 void send_call(Transport& transport, const Address& to, const Call& call) {

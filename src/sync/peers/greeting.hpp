@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sync/handshake.hpp"
+#include "sync/peers/keying.hpp"
 #include "sync/peers/roster.hpp"
 
 #include <timewarp/net/transport.hpp>
@@ -65,9 +66,6 @@ struct Answer {
 /// Stands for a match that a caller would start. It is never 0.
 [[nodiscard]] std::uint64_t make_plan(std::uint64_t match_hash, Frame checksum_interval) noexcept;
 [[nodiscard]] Frame checksum_interval_of(std::uint64_t plan) noexcept;
-
-/// A number that no other run of the program is likely to draw.
-[[nodiscard]] std::uint64_t fresh_nonce();
 
 void send_call(Transport& transport, const Address& to, const Call& call);
 /// The `call` gives the answer's `call_nonce` and `line`.

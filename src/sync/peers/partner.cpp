@@ -53,8 +53,8 @@ void Partner::write_body(BitWriter& out, std::size_t room_bits) {
         ours.write(out, *coder_, acked_, count, acked_ > base_);
         if (out.bit_count() <= end) return;
         if (count <= 1) {
-            fail("one frame of a peer's inputs, with their join data, must fit a packet. Keep them under 900 "
-                 "bytes in all.");
+            fail("the changes in one frame of a peer's inputs do not fit a packet. Give the input type "
+                 "fewer containers.");
         }
         out.truncate(start);
     }

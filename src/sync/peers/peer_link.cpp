@@ -1,8 +1,7 @@
 #include "sync/peers/peer_link.hpp"
 
+#include "sync/peers/keying.hpp"
 #include "sync/peers/roster.hpp"
-
-#include <timewarp/codec/detail/hash.hpp>
 
 namespace timewarp::detail::peers {
 namespace {
@@ -20,7 +19,7 @@ Bytes& with_room_for_hash(Bytes& buffer) {
 
 std::array<std::byte, 8> hash_of(ByteView datagram, std::uint64_t key) noexcept {
     std::array<std::byte, 8> hash{};
-    store_little_endian(hash.data(), hash_bytes(datagram.subspan(hash_size), key));
+    store_little_endian(hash.data(), keyed_hash(datagram.subspan(hash_size), key));
     return hash;
 }
 
@@ -83,10 +82,14 @@ Reading PeerLink::read_packet(BitReader& in, const Address& from, Time now, Body
     if (!link_.acks.is_fresh(*header)) return Reading::stale;
 
     const bool newest = header->sequence > link_.acks.highest_received();
-    if (const Reading body = in.get_bool() ? read_body(in, newest) : Reading::sound; body != Reading::sound) {
-        return body;
+    Reading rest = in.get_bool() ? read_body(in, newest) : Reading::sound;
+    if (rest == Reading::sound && !(link_.prompt.read(in) && link_.bulk.read(in) && in.at_end())) {
+        rest = Reading::malformed;
     }
-    if (!link_.prompt.read(in) || !link_.bulk.read(in) || !in.at_end()) return Reading::malformed;
+    // A bad header may be left over from an earlier link with these keys. After a good one there is no
+    // excuse.
+    if (rest == Reading::malformed) parting_ = parting_.value_or(Parting::limit_broken);
+    if (rest != Reading::sound) return rest;
     link_.acks.accept(*header, now);
     liveness_.heard(heard_ = now);
     if (newest) address_ = from;

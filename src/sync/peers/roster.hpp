@@ -15,6 +15,9 @@ inline constexpr std::size_t max_members = 8;
 inline constexpr int max_seats = 32;
 inline constexpr int max_input_delay = 60;
 inline constexpr int max_prediction_limit = 120;
+/// Of one peer's players in one frame, with their join data. Half as much again, as deltas, still fits a
+/// packet.
+inline constexpr std::size_t max_frame_input_bytes = 600;
 /// The most frames between a peer's admission and its first input.
 inline constexpr Frame max_join_lead = 256;
 /// No sound peer's inputs or acknowledgements are this far from our last sealed frame.

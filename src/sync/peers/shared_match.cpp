@@ -33,7 +33,8 @@ Frame states_kept(const SharedMatchOptions& options, int tick_rate) noexcept {
 SharedMatch::SharedMatch(const Game& game, const SharedMatchOptions& options)
     : game_(&game), timeline_(game, timeline_options(options, game.options().tick_rate)),
       interval_(options.checksum_interval),
-      checked_(states_kept(options, game.options().tick_rate), {0, timeline_.blank_snapshot()}) {
+      checked_(states_kept(options, game.options().tick_rate), {0, timeline_.blank_snapshot()}),
+      room_(*rules_of(timeline_)->schema, Tracking::unsent) {
     final_frames_.reserve(static_cast<std::size_t>(options.window) + 1);
     if (options.recoverable) {
         log_.emplace(whole_frames_in(inputs_kept_for, game.options().tick_rate), *timeline_.inputs(0));
@@ -61,6 +62,10 @@ Status SharedMatch::seal(const FrameInputs& inputs, Seats known) {
     if (log_) log_->claim(sealed_) = inputs;
     if (adopted_) apply_adopted();
     return Status::ok;
+}
+
+bool SharedMatch::has_room_for_streams() const noexcept {
+    return sealed_ + 2 * stream_reach <= timeline_.frame() + timeline_.options().horizon;
 }
 
 void SharedMatch::reconcile() {
@@ -92,6 +97,7 @@ void SharedMatch::note_final_frames() {
         Checked& checked = checked_.claim(noted_ / interval_);
         checked.checksum = *checksum;
         if (timeline_.snapshot_into(checked.state, noted_, coverage_)) last_checked_ = noted_;
+        room_.keep(data_of(checked.state));
     }
 }
 

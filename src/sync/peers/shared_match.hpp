@@ -2,6 +2,7 @@
 
 #include "sync/peers/roster.hpp"
 #include "sync/ring.hpp"
+#include "sync/snapshot_room.hpp"
 
 #include <timewarp/game/game.hpp>
 #include <timewarp/rollback/timeline.hpp>
@@ -42,6 +43,9 @@ public:
     /// `too_far` if it is a minute past the clock.
     [[nodiscard]] Status seal(const FrameInputs& inputs, Seats known = 0);
 
+    /// Whether the timeline can take every input that members may have sent past sealed().
+    [[nodiscard]] bool has_room_for_streams() const noexcept;
+
     /// Starts an update: forgets the last one's corrections and final frames, and rolls back if need be.
     void reconcile();
     void run_frame();
@@ -78,6 +82,7 @@ private:
     const Coverage coverage_ = Coverage::everything();
     Frame interval_;
     Ring<Checked> checked_;
+    SnapshotRoom room_;
     Frame last_checked_ = -1;
 
     std::optional<Ring<FrameInputs>> log_;

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <timewarp/base/detail/function_ref.hpp>
+#include <timewarp/game/game.hpp>
+#include <timewarp/net/transport.hpp>
+#include <timewarp/rollback/timeline.hpp>
+#include <timewarp/secure/key.hpp>
+
+#include <chrono>
+#include <vector>
+
+namespace bench {
+
+namespace tw = timewarp;
+
+/// The seconds that one update took, or several.
+struct Cost {
+    double library = 0;
+    double game = 0; ///< Its systems, and making its input.
+    double crypto_floor = 0;
+    double copy_floor = 0;
+};
+
+/// Parts the time of one session's updates into the game's and the library's, and after each does the least
+/// that any library would have had to: seal and open as many bytes, and copy the state as often.
+class CostMeter {
+public:
+    CostMeter() = default;
+    CostMeter(CostMeter&&) = delete;
+
+    /// The game with a mark before and after its systems. It must not outlive the meter.
+    [[nodiscard]] tw::Game marked(tw::Game game);
+
+    /// Ends the warm-up. A column is saved when a system first writes it, which is the library's work, so
+    /// from now on those that most frames have written are saved before the first mark.
+    void start();
+
+    /// Counts `work`, which an update calls, as the game's.
+    void as_game(tw::detail::FunctionRef<void()> work);
+
+    /// `socket` is the one that carries the session's encrypted datagrams.
+    [[nodiscard]] Cost measure(tw::detail::FunctionRef<void()> update, const tw::Timeline& timeline,
+                               const tw::Transport& socket);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    [[nodiscard]] double crypt(const tw::TransportStats& before, const tw::TransportStats& after);
+    [[nodiscard]] double copy(const tw::TimelineStats& before, const tw::Timeline& timeline);
+
+    Clock::time_point mark_{};
+    Clock::duration game_{};
+    bool started_ = false;
+    std::uint64_t frames_ = 0;
+    std::vector<std::uint64_t> writes_; ///< By type, the frames of the warm-up that wrote it.
+    std::vector<tw::detail::TypeId> usually_written_;
+
+    tw::Key key_ = tw::Key::generate();
+    tw::Bytes state_;
+    tw::Bytes history_;
+};
+
+} // namespace bench

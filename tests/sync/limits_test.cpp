@@ -1,0 +1,253 @@
+#include "support/allocations.hpp"
+#include "support/check.hpp"
+#include "sync/frame_receiver.hpp"
+#include "sync/handshake.hpp"
+#include "sync/lean/repair.hpp"
+#include "sync/snapshot_receiver.hpp"
+#include "sync/stamp.hpp"
+#include "sync/yard.hpp"
+#include "world/entity_coding.hpp"
+
+#include <timewarp/codec/encode.hpp>
+
+#include <cstdlib>
+#include <memory>
+
+namespace limits_test {
+
+using namespace yard;
+using namespace timewarp::detail;
+
+namespace {
+
+constexpr tw::Frame history = history_frames(60);
+
+using Write = FunctionRef<void(BitWriter&, std::int64_t size)>;
+using Read = FunctionRef<void(BitReader&)>;
+
+tw::Bytes written(Write write, std::int64_t size) {
+    tw::Bytes bytes;
+    BitWriter out(bytes);
+    write(out, size);
+    out.finish();
+    return bytes;
+}
+
+/// What `write` makes at the limit must be read to its end, and one more refused with no memory taken.
+void check_limit(const char* name, std::int64_t limit, Write write, Read read) {
+    INFO(std::string(name));
+    const tw::Bytes over = written(write, limit + 1);
+    BitReader refused(over, Floats::finite);
+    CHECK(support::bytes_allocated_in([&] { read(refused); }) == 0);
+    CHECK_FALSE(refused.ok());
+
+    const tw::Bytes under = written(write, limit);
+    BitReader taken(under, Floats::finite);
+    read(taken);
+    CHECK(taken.at_end());
+}
+
+/// The encoding of a Chat that takes exactly so many bytes.
+tw::Encoded chat_of(std::int64_t bytes) {
+    Chat chat{std::string(static_cast<std::size_t>(bytes), 'x')};
+    while (std::ssize(tw::encode(chat).bytes()) > bytes) chat.text.pop_back();
+    return tw::encode(chat);
+}
+
+std::shared_ptr<const Rules> chatty_rules() {
+    tw::Game game;
+    game.input<Chat>();
+    game.config<Chat>("Config");
+    return rules_of(game);
+}
+
+/// A run of one player's game, up to its happenings.
+void start_run(BitWriter& out, tw::Frame frames, tw::Frame relayed) {
+    out.put_varint(frames);
+    out.put_varint(static_cast<std::uint64_t>(Before::abandoned));
+    out.put_bool(false);
+    out.put_varint(relayed);
+    out.put_bool(false);
+}
+
+/// The rest of a run whose first frame has the game's command and effect so many times.
+void put_happenings(BitWriter& out, std::int64_t commands, std::int64_t effects) {
+    out.put_bool(true);
+    out.put_varint(0);
+    out.put_varint(commands);
+    for (std::int64_t i = 0; i < commands; ++i) out.put(0, 2);
+    out.put_varint(effects);
+    for (std::int64_t i = 0; i < effects; ++i) out.put(0, 1 + 7 + 32);
+}
+
+} // namespace
+
+TEST_CASE("each field of a handshake is read at its limit and refused just over it") {
+    const auto hello = [](BitReader& in) { std::ignore = Hello::read(in); };
+    check_limit(
+        "players", 8, [](BitWriter& out, auto n) { Hello{.players = static_cast<int>(n)}.write(out); },
+        hello);
+    check_limit(
+        "join data", 512, [](BitWriter& out, auto n) { Hello{.join_data = chat_of(n)}.write(out); }, hello);
+
+    const auto rules = chatty_rules();
+    check_limit(
+        "configuration", 64 << 10, [](BitWriter& out, auto n) { Welcome{.config = chat_of(n)}.write(out); },
+        [&](BitReader& in) { std::ignore = Welcome::read(in, *rules); });
+
+    const auto farewell = [](BitReader& in) { std::ignore = Farewell::read(in); };
+    const auto put_farewell = [](BitWriter& out, std::int64_t text, std::int64_t traits) {
+        out.put(0, 8);
+        put_blob(out, tw::Bytes(static_cast<std::size_t>(text)));
+        out.put_varint(traits);
+        for (std::int64_t i = 0; i < traits; ++i) out.put(0, 2);
+    };
+    check_limit("text", 512, [&](BitWriter& out, auto n) { put_farewell(out, n, 0); }, farewell);
+    check_limit("traits", 8192, [&](BitWriter& out, auto n) { put_farewell(out, 0, n); }, farewell);
+
+    const auto terms = [](BitReader& in) { std::ignore = read_terms(in, {}); };
+    check_limit(
+        "tick rate", 10'000,
+        [](BitWriter& out, auto n) { write_terms(out, {.tick_rate = static_cast<int>(n)}); }, terms);
+    check_limit(
+        "seats", 1024, [](BitWriter& out, auto n) { write_terms(out, {.max_players = static_cast<int>(n)}); },
+        terms);
+}
+
+TEST_CASE("a client's inputs are read at their limits and refused just over them") {
+    constexpr tw::Frame present = 1000;
+    const auto rules = chatty_rules();
+    InputCoder coder(*rules);
+    const auto put_inputs = [&](BitWriter& out, tw::Frame last, tw::Frame count,
+                                const tw::PlayerInput& input) {
+        put_short_frame(out, last);
+        out.put_varint(count - 1);
+        out.put_varint(1);
+        coder.write(out, coder.idle(), count,
+                    [same = &input](tw::Frame) -> const tw::PlayerInput& { return *same; });
+    };
+    int taken = 0;
+    const auto read = [&](BitReader& in) {
+        read_input_run(in, coder, 1, present, 60,
+                       [&](tw::Frame, std::size_t, const tw::PlayerInput&) { ++taken; });
+    };
+    check_limit(
+        "frames", history, [&](BitWriter& out, auto n) { put_inputs(out, present, n, coder.idle()); }, read);
+    check_limit(
+        "lead", history, [&](BitWriter& out, auto n) { put_inputs(out, present + n, 1, coder.idle()); },
+        read);
+
+    // An input's size is known only once it has been decoded, for which a packet's size is the bound.
+    for (const std::int64_t bytes : {257, 256}) {
+        const tw::Bytes packet =
+            written([&](BitWriter& out, auto n) { put_inputs(out, present, 1, {chat_of(n)}); }, bytes);
+        BitReader in(packet);
+        taken = 0;
+        CHECK(support::bytes_allocated_in([&] { read(in); }) < 1200);
+        CHECK(in.at_end() == (bytes == 256));
+        CHECK(taken == (bytes == 256 ? 1 : 0));
+    }
+}
+
+TEST_CASE("a server's runs are read at their limits and refused just over them") {
+    const auto rules = rules_of(make_game({.game = {.max_players = 1}}));
+    tw::Frame last = 0;
+    FrameReceiver receiver(*rules);
+    const auto read = [&](BitReader& in) { std::ignore = receiver.read(in, last += 1000, {}); };
+    const auto check_run = [&](const char* name, std::int64_t limit, const auto& write) {
+        check_limit(name, limit, [&](BitWriter& out, auto n) { write(out, n), out.put_bool(false); }, read);
+    };
+    check_run("frames", history, [](BitWriter& out, auto n) { start_run(out, n, 0); });
+    check_run("relayed", 63, [](BitWriter& out, auto n) { start_run(out, 1, n); });
+    check_run("commands", 256,
+              [](BitWriter& out, auto n) { start_run(out, 1, 0), put_happenings(out, n, 0); });
+    check_run("effects", 1024,
+              [](BitWriter& out, auto n) { start_run(out, 1, 0), put_happenings(out, 0, n); });
+
+    HappeningCoder lean(*rules, true);
+    const auto put_edits = [](BitWriter& out, auto n) {
+        put_happenings(out, 0, 0);
+        put_blob(out, tw::Bytes(static_cast<std::size_t>(n)));
+        out.put_bool(false);
+    };
+    check_limit("edits", 256 << 10, put_edits, [&](BitReader& in) {
+        lean.read(in, 1, [](tw::Frame) -> ConfirmedFrame* { return nullptr; });
+    });
+}
+
+TEST_CASE("a server's snapshots are read at their limits and refused just over them") {
+    const auto rules = rules_of(make_game());
+    SnapshotReceiver receiver(*rules);
+    const auto read = [&](BitReader& in) { std::ignore = receiver.read_part(in, 1000, 0, {}); };
+    const auto put_part = [](BitWriter& out, tw::Frame age, std::optional<std::int64_t> handle) {
+        out.put_varint(age);
+        if (handle) {
+            put_entry_kind(out, EntryKind::whole);
+            out.put_signed_varint(*handle);
+            put_entity(out, door);
+            out.put_bool(false);
+        }
+        put_entry_kind(out, EntryKind::end);
+        out.put_bool(true);
+    };
+    check_limit("baseline", history, [&](BitWriter& out, auto n) { put_part(out, n, {}); }, read);
+    check_limit("handles", 1 << 20, [&](BitWriter& out, auto n) { put_part(out, 0, n - 1); }, read);
+    CHECK_FALSE(receiver.stale(1000 - history / 2));
+    CHECK(receiver.stale(999 - history / 2));
+
+    check_limit(
+        "parts", 64,
+        [](BitWriter& out, auto n) { Stamper().write(out, 0, 1, static_cast<std::size_t>(n - 1), 0); },
+        [](BitReader& in) { std::ignore = Stamp::read(in, 0); });
+}
+
+TEST_CASE("a request for a repair may have 2048 parts and no more") {
+    RepairRequest request{.hashes = {0}};
+    check_limit(
+        "parts", 11,
+        [](BitWriter& out, auto n) {
+            RepairRequest{.hashes = std::vector<std::uint32_t>(1U << n)}.write(out);
+        },
+        [&](BitReader& in) { request.read(in); });
+}
+
+TEST_CASE("a client that waits for a repair keeps 20 histories of frames and no more") {
+    const auto rules = rules_of(make_game({.game = {.max_players = 1}}));
+    FrameReceiver receiver(*rules, true);
+    receiver.keep_from(1);
+    const tw::Bytes run = written(
+        [](BitWriter& out, auto) {
+            out.put_varint(1);
+            out.put_varint(static_cast<std::uint64_t>(Before::under_way));
+            out.put(0, 4);
+        },
+        0);
+    for (tw::Frame frame = 1; frame <= 20 * history + 1; ++frame) {
+        if (frame == 20 * history + 1) CHECK(receiver.find(1) != nullptr);
+        BitReader in(run);
+        REQUIRE(receiver.read(in, frame, {}) == Reading::sound);
+    }
+    CHECK(receiver.given_up(1));
+}
+
+TEST_CASE("either end holds 1048576 entities and 1 GiB of records and takes no memory for more") {
+    EntityVersions versions;
+    std::uint32_t held = 0;
+    while (held < 1 << 20 && versions.add(tw::Entity::from_id(held), 0, std::nullopt)) ++held;
+    CHECK(held == 1 << 20);
+    std::optional<Handle> added;
+    CHECK(support::allocations_in(
+              [&] { added = versions.add(tw::Entity::from_id(held), 0, std::nullopt); }) == 0);
+    CHECK_FALSE(added);
+
+    // A record counts twice, for the block that it may need.
+    constexpr std::size_t largest = EntityVersions::max_bytes / 2;
+    const std::unique_ptr<void, void (*)(void*)> zeros(std::calloc(largest + 1, 1), std::free);
+    const tw::ByteView record(static_cast<const std::byte*>(zeros.get()), largest + 1);
+    versions = EntityVersions();
+    CHECK(support::allocations_in([&] { added = versions.add(door, 0, record); }) == 0);
+    CHECK_FALSE(added);
+    CHECK(versions.add(door, 0, record.first(largest)));
+}
+
+} // namespace limits_test
