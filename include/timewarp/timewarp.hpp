@@ -1,7 +1,7 @@
 #pragma once
 
-/// All of the core library. The UDP transport and the secure host are targets of their own, with headers
-/// under <timewarp/asio/> and <timewarp/secure/>.
+/// The core library, but for <timewarp/state/state_machines.hpp>. The UDP transport and the secure host are
+/// targets of their own, with headers under <timewarp/asio/> and <timewarp/secure/>.
 
 #include <timewarp/codec/encode.hpp>
 #include <timewarp/codec/quantised.hpp>

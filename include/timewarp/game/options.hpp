@@ -82,8 +82,8 @@ struct WatchOptions {
 struct NothingSaved {};
 
 template <class T, class Saved = NothingSaved> struct LocalOptions {
-    /// Writes down, at the end of each frame, what `load` needs. It rolls back and is checksummed, never
-    /// sent.
+    /// Writes down, at the end of each frame, what `load` needs. It rolls back and is checksummed, as a
+    /// Tracking::unsent type is.
     std::function<void(const T& local, Saved& saved)> save{};
     /// Puts the local back as it was, after a restore and after `changed` has been told of that.
     std::function<void(T& local, const Saved& saved)> load{};

@@ -11,7 +11,7 @@ namespace timewarp {
 ///
 /// It never takes in entities outside rollback, a client's own spawns by edit, or Tracking::none types.
 struct Coverage {
-    /// Whether types that roll back but are never sent are covered too, as between peers.
+    /// Whether Tracking::unsent types are covered too, as between peers.
     bool unsent = false;
 
     /// Whether `entities` lists the only ones covered, or the only ones not covered.

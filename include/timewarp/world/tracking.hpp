@@ -7,7 +7,7 @@ namespace timewarp {
 /// How far the library follows a type.
 enum class Tracking : std::uint8_t {
     replicated, ///< Rolled back, and sent by the authority.
-    unsent,     ///< Rolled back, but each machine's own.
+    unsent,     ///< Rolled back, but no server sends it. Peers and recordings do carry it.
     /// Neither: a rollback leaves the value as it is, and a revived entity gets it back. It needs no
     /// `serialize`. For such things as a sprite handle, which systems that write must not depend on.
     none,
