@@ -138,6 +138,9 @@ void run(const Suite& suite, const Options& options) {
     const auto missed = [](const Outcome& outcome) {
         return std::ranges::any_of(outcome.figures, &Figure::missed);
     };
+#ifndef TIMEWARP_BENCH_ENTT
+    if (options.check) std::cerr << "This build has no EnTT, so the targets against it were not checked.\n";
+#endif
     require(!options.check || std::ranges::none_of(outcomes, missed), "a figure misses its target");
 }
 

@@ -79,8 +79,6 @@ void ColumnHistory::drop_oldest() noexcept {
 }
 
 void ColumnHistory::undo_from(std::size_t slot, std::vector<Entity>* changed) {
-    if (!column_->type().resource()) superseded_rows_.reserve(end()); // A resource is always saved whole.
-
     // Of several whole journals in a row, each redoes its phase with what the next had saved. So they only
     // move down one place, and the oldest, which ends in the newest's slot, is exchanged with the column.
     Journal** newest = nullptr;

@@ -48,6 +48,12 @@ public:
         release_superseded();
     }
 
+    /// Makes the room that a rewind needs, so that running out of memory cannot leave one half done.
+    void prepare_rewind() {
+        if (held_ == 0 || superseded_rows_.capacity() != 0) return;
+        if (!column_->type().resource()) superseded_rows_.reserve(end()); // A resource is always saved whole.
+    }
+
     /// Undoes the phases from `slot` on, and lists the entities that this changes if `changed` is not null.
     void rewind(std::size_t slot, std::vector<Entity>* changed) {
         restored_ = slot;

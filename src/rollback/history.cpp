@@ -19,6 +19,7 @@ void History::slide() noexcept {
 
 void History::rewind(Phase phase, std::vector<Entity>* changed) {
     constexpr std::size_t large_bytes = 2048;
+    for (ColumnHistory& column : columns_) column.prepare_rewind();
     large_.clear();
     for (ColumnHistory& column : columns_) {
         column.rewind(slot_of(phase), changed);

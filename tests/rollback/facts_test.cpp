@@ -244,6 +244,36 @@ TEST_CASE("a replay stops once it has converged and gives the same states") {
     for (tw::Frame frame = 0; frame <= 29; ++frame) CHECK(quick.checksum(frame) == thorough.checksum(frame));
 }
 
+TEST_CASE("stopping early changes no state of a large world that is written both whole and by rows") {
+    constexpr std::uint32_t entities = 1000;
+    tw::Game game;
+    game.component<Health>("Health");
+    game.setup([](tw::World& world) {
+        for (std::uint32_t id = 1; id <= entities; ++id) world.spawn_as(tw::Entity::from_id(id), Health{});
+    });
+    // A wound is forgotten at the next healing, and so is a fact about it.
+    game.system("wound and heal", [](tw::World& world, const tw::Step& step) {
+        const auto frame = static_cast<std::uint32_t>(step.frame());
+        --world.modify<Health>(tw::Entity::from_id(1 + frame * 37 % entities)).hp;
+        if (frame % 5 == 0) world.each<Health>([&](Health& health) { health.hp = static_cast<int>(frame); });
+    });
+
+    tw::Timeline quick(game);
+    tw::Timeline thorough(game, {.stop_early = false});
+    for (tw::Timeline* timeline : {&quick, &thorough}) run_to(*timeline, 30);
+    for (std::uint32_t round = 1; round <= 60; ++round) {
+        const tw::Frame frame = quick.frame() - 1 - round * 7 % 24;
+        for (tw::Timeline* timeline : {&quick, &thorough}) {
+            REQUIRE_OK(timeline->insert_at(frame, tw::Entity::from_id(round), Health{-100}));
+            timeline->advance();
+        }
+        for (tw::Frame held = quick.frame() - 30; held <= quick.frame(); ++held) {
+            REQUIRE(quick.checksum(held).value() == thorough.checksum(held).value());
+        }
+    }
+    CHECK(quick.stats().spared_frames > 300);
+}
+
 TEST_CASE("a replay that has converged goes on to a later change") {
     tw::Timeline timeline(settling_game());
     run_to(timeline, 28);

@@ -52,6 +52,7 @@ enum class Form : std::uint8_t {
 /// Whether T is the standard library's own, and not a lookalike or a derived type, which may hold more.
 template <class T>
 concept Standard = type_name<T>().starts_with("std::") || type_name<T>().starts_with("class std::");
+static_assert(Standard<std::string_view>, "timewarp cannot read this compiler's names for types");
 
 /// The rarer standard containers are told by their members, which spares every user their headers.
 template <class T> consteval Form form_by_members() {
