@@ -168,7 +168,7 @@ void soak(tw::Replication mode, std::size_t rounds) {
     CHECK(totals.troubles == 0);
     CHECK(totals.connections >= 2 * rounds);
     // Pools go on doubling for the first five minutes, so only a longer run can tell a leak from a peak.
-    if (rounds / 2 * round_seconds >= 300) CHECK(later.max <= earlier.max + earlier.max / 20);
+    if (rounds / 2 * round_seconds >= 300) CHECK(later.max <= earlier.max + earlier.max / 50);
 }
 
 } // namespace
