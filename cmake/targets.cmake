@@ -67,7 +67,7 @@ function(timewarp_unify directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(sources ${target} SOURCES)
-    if(NOT sources MATCHES ";" OR target STREQUAL "pitch") # Its commands all use the same names.
+    if(NOT sources MATCHES ";")
       continue()
     endif()
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP

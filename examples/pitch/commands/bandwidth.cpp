@@ -74,7 +74,8 @@ void run(const BandwidthArguments& arguments) {
 } // namespace
 
 void add_bandwidth_command(CommandLine& line) {
-    line.add("bandwidth", "Measure bytes against world size, for state and lean replication", declare, run);
+    line.add<BandwidthArguments>(
+        "bandwidth", "Measure bytes against world size, for state and lean replication", declare, run);
 }
 
 } // namespace pitch

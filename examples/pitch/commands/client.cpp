@@ -189,7 +189,7 @@ void run(const ClientArguments& arguments) {
 } // namespace
 
 void add_client_command(CommandLine& line) {
-    line.add("client", "Join a server, and predict its match", declare, run);
+    line.add<ClientArguments>("client", "Join a server, and predict its match", declare, run);
 }
 
 } // namespace pitch

@@ -224,7 +224,8 @@ void run(const MatchArguments& arguments) {
 } // namespace
 
 void add_match_command(CommandLine& line) {
-    line.add("match", "Run a server and its clients over simulated links, in virtual time", declare, run);
+    line.add<MatchArguments>("match", "Run a server and its clients over simulated links, in virtual time",
+                             declare, run);
 }
 
 } // namespace pitch

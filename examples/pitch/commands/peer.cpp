@@ -297,7 +297,7 @@ void run(const PeerArguments& arguments) {
 } // namespace
 
 void add_peer_command(CommandLine& line) {
-    line.add("peer", "Play in a match with no server, or watch one", declare, run);
+    line.add<PeerArguments>("peer", "Play in a match with no server, or watch one", declare, run);
 }
 
 } // namespace pitch

@@ -85,7 +85,8 @@ void run(const PlayArguments& arguments) {
 } // namespace
 
 void add_play_command(CommandLine& line) {
-    line.add("play", "Play against bots in a window, over a link that you can spoil", declare, run);
+    line.add<PlayArguments>("play", "Play against bots in a window, over a link that you can spoil", declare,
+                            run);
 }
 
 } // namespace pitch

@@ -86,8 +86,8 @@ void run(const PredictorsArguments& arguments) {
 } // namespace
 
 void add_predictors_command(CommandLine& line) {
-    line.add("predictors", "Measure prediction error against round trip, for each input predictor", declare,
-             run);
+    line.add<PredictorsArguments>(
+        "predictors", "Measure prediction error against round trip, for each input predictor", declare, run);
 }
 
 } // namespace pitch

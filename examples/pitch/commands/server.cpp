@@ -146,7 +146,7 @@ void run(const ServerArguments& arguments) {
 } // namespace
 
 void add_server_command(CommandLine& line) {
-    line.add("server", "Run an authoritative server on UDP", declare, run);
+    line.add<ServerArguments>("server", "Run an authoritative server on UDP", declare, run);
 }
 
 } // namespace pitch

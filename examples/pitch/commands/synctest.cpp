@@ -77,8 +77,8 @@ void run(const SyncTestArguments& arguments) {
 } // namespace
 
 void add_synctest_command(CommandLine& line) {
-    line.add("synctest", "Roll back after every frame, and compare each replay with the first run", declare,
-             run);
+    line.add<SyncTestArguments>(
+        "synctest", "Roll back after every frame, and compare each replay with the first run", declare, run);
 }
 
 } // namespace pitch
