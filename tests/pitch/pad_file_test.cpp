@@ -22,8 +22,7 @@ TEST_CASE("a pad file reads the same however it was saved") {
         "\xef\xbb\xbfX;Y;Kick;Dash;THROW\n-127,0;5,0;1;0;0\n0;127;0;1;1\n",
         as_utf16("x\ty\tkick\tdash\tthrow\r\n-127\t5\t1\t0\t0\r\n0\t127\t0\t1\t1\r\n"),
         "Final, second half\n\nx,y,kick,dash,throw,,\n,,,,\n-127,5,1,0,0,,\n# half time\n\n0,127,0,1,1\n\n",
-        "\"x\", \"y\", \"kick\", \"dash\", \"throw\"\n\342\210\222127 , +5.0, TRUE, false, "
-        "\"0\"\n0,127,0,1,1\n",
+        "\"x\", \"y\", \"kick\", dash, throw\n\342\210\222127 , +5.0, TRUE, false, \"0\"\n0,127,0,1,1\n",
         "# x,y,kick,dash,throw\n-1.27e+02,5.00e+00,1,0,0\n0,127,0,1,1\n",
         "note,throw,dash,kick,y,x\n\"left, hard\",0,0,1,5,-127\n,1,1,0,127,0\n",
         "   x    y  kick  dash  throw\n-127    5     1     0      0\n   0  127     0     1      1\n",
