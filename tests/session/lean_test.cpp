@@ -1,4 +1,4 @@
-#include "session/arena.hpp"
+#include "session/lean_arena.hpp"
 #include "support/allocations.hpp"
 
 #include <timewarp/record/playback.hpp>
@@ -6,68 +6,10 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 namespace lean_test {
 
-using namespace yard;
-
-namespace {
-
-using Kind = tw::ClientEvent::Kind;
-constexpr tw::Replication lean = tw::Replication::lean;
-
-tw::LinkOptions lossy() {
-    return {.round_trip = 100ms, .jitter = 10ms, .loss_percent = 5};
-}
-
-ArenaOptions lean_match(const Config& config = {}, const tw::Game& game = make_game()) {
-    return {.game = game, .config = config, .server = {.replication = lean}};
-}
-
-std::uint64_t bytes_down(const Arena& arena, const Guest& guest) {
-    return arena.network.traffic(guest.socket->local_address()).down.bytes;
-}
-
-std::uint64_t bytes_down_in(Arena& arena, const Guest& guest, tw::Duration time) {
-    const std::uint64_t before = bytes_down(arena, guest);
-    arena.run(time);
-    return bytes_down(arena, guest) - before;
-}
-
-const tw::Desync& only_desync(const Guest& guest) {
-    REQUIRE(guest.count(Kind::desync) == 1);
-    return std::ranges::find(guest.events, Kind::desync, &tw::ClientEvent::kind)->desync.value();
-}
-
-/// It is lean, and every frame that it confirmed was right without a repair.
-void check_exact(Guest& guest) {
-    guest.check_agrees(50);
-    CHECK(guest.replays.mismatched == 0);
-    CHECK(guest->stats().repairs == 0);
-    CHECK(guest->stats().replication == lean);
-    CHECK(guest->stats().link.malformed == 0);
-}
-
-/// The game on a machine on which runners slide while `sliding` is set.
-tw::Game slippery(const bool& sliding) {
-    tw::Game game = make_game();
-    game.system("slide", [&sliding](tw::World& world, const tw::Step&) {
-        if (sliding) world.each<Runner>([](Runner& state) { ++state.x; });
-    });
-    return game;
-}
-
-/// The game in which the authority alone jogs the first `count` rocks in every frame.
-tw::Game jogged(const int& count, tw::Game game = make_game()) {
-    const auto jog = [&count](tw::World& world, const tw::Step&) {
-        for (int i = 0; i < count; ++i) ++world.modify<Rock>(prop(i)).words[0];
-    };
-    game.system("jog", jog, {.authority_only = true});
-    return game;
-}
-
-} // namespace
+using namespace lean_arena;
 
 TEST_CASE("a lean client is sent no more for a large world than for a small one") {
     const auto bytes_with = [](int movers) {
@@ -139,126 +81,6 @@ TEST_CASE("a repair brings back what a client lost and takes away what it made u
     CHECK(guest->stats().repairs == 1);
 }
 
-TEST_CASE("the server's edits reach a lean client with all that follows from them") {
-    Arena arena(lean_match({.movers = 3, .rocks = 3}));
-    Guest& guest = arena.join({.link = lossy(), .pad = restless});
-    tw::Editor edit = arena.server->timeline().edit();
-    const tw::Entity made = edit.spawn(Mover{{1, 2, 3}}, Scroll{noise(2000, 1)});
-    edit.set_owner(prop(4), made);
-    edit.set(prop(0), Mover{{7}});
-    edit.remove<Mover>(prop(1));
-    edit.set_resource(Ledger{.decreed = 9});
-    edit.spawn(tw::OutsideRollback{}, Door{});
-    arena.run(1s);
-    CHECK(guest.world().get<Scroll>(made).words == noise(2000, 1));
-
-    edit.despawn(made);
-    edit.teleported(runner(0));
-    arena.run(1s);
-    CHECK(!guest.world().alive(prop(4)));
-    check_exact(guest);
-}
-
-TEST_CASE("what an authority-only system changes is made at its place among the systems") {
-    const auto game_with = [](bool secret_system) {
-        tw::Game game = make_game();
-        const auto draw = [](tw::World& world, const tw::Step& step) {
-            if (step.frame() % 7 != 0) return;
-            world.modify<Door>(door).value = world.random().between(1, 1000);
-            world.spawn(Bullet{step.frame() + 3});
-        };
-        if (secret_system) game.system("draw", draw, {.authority_only = true});
-        game.system("follow the draw", [](tw::World& world, const tw::Step&) {
-            for (Mover& mover : world.column<Mover>())
-                mover.words[0] += static_cast<std::uint32_t>(world.get<Door>(door).value);
-        });
-        return game;
-    };
-    Arena arena(lean_match({.movers = 300}, game_with(true)));
-    Guest& guest = arena.join({.link = lossy(), .pad = restless});
-    Guest& without_the_code = arena.join({.link = lossy(), .game = game_with(false)});
-    arena.run(1s);
-    CHECK(bytes_down_in(arena, guest, 2s) < 2 * 8000);
-    CHECK(guest.world().get<Door>(door).value > 0);
-    check_exact(guest);
-    check_exact(without_the_code);
-}
-
-TEST_CASE("a local hears of what an authority-only system changed before the next system runs") {
-    using Index = std::set<tw::Entity>;
-    const auto update = [](Index& index, const tw::World& world, std::span<const tw::Entity> entities) {
-        for (const tw::Entity entity : entities) {
-            index.erase(entity);
-            if (world.alive(entity) && world.has<Rock>(entity)) index.insert(entity);
-        }
-    };
-    const auto drop = [](tw::World& world, const tw::Step& step) {
-        if (step.frame() % 60 == 0) step.local<Index>().insert(world.spawn(Rock{}));
-    };
-    tw::Game game = make_game();
-    game.local<Index>("Index", [] { return Index(); }, {.changed = update});
-    game.system("drop a rock", drop, {.authority_only = true});
-    game.system("count rocks", [](tw::World& world, const tw::Step& step) {
-        world.modify<Door>(door).value += static_cast<int>(step.local<Index>().size());
-    });
-    Arena arena(lean_match({}, game));
-    Guest& guest = arena.join({.link = lossy()});
-    arena.run(3s);
-    CHECK(guest.world().get<Door>(door).value > 100);
-    check_exact(guest);
-}
-
-TEST_CASE("edits that the budget cannot carry move a client to state replication until they stop") {
-    for (const int rocks : {20, 400}) {
-        CAPTURE(rocks);
-        int count = 0;
-        int warnings = 0;
-        ArenaOptions options = lean_match({.rocks = rocks}, jogged(count));
-        options.server.bytes_per_second = 64'000;
-        options.server.log = {[&](tw::LogLevel, std::string_view line) {
-                                  warnings += line.find("budget") != line.npos ? 1 : 0;
-                              },
-                              tw::LogLevel::warning};
-        Arena arena(options);
-        Guest& guest = arena.join({.link = lossy()});
-        count = rocks;
-        arena.run(4s);
-        CHECK(bytes_down_in(arena, guest, 5s) < 5 * 66'000);
-        CHECK(arena.frame() - guest->timeline().confirmed_frame() < 12);
-        CHECK(guest.count(Kind::drifting) == 1);
-        CHECK(guest.count(Kind::steadied) == 0);
-        CHECK(warnings == 1);
-
-        count = 0;
-        arena.run(5s);
-        CHECK(guest->stats().replication == lean);
-        CHECK(guest.count(Kind::desync) == 0);
-        guest.check_agrees();
-    }
-}
-
-TEST_CASE("a drifting client is not sent the edits as well as the state and their lack is not drift") {
-    const int count = 2;
-    bool sliding = true;
-    const auto bytes_with = [&](tw::Replication replication) {
-        Arena arena({.game = jogged(count),
-                     .config = Config{.rocks = count},
-                     .server = {.replication = replication}});
-        Guest& guest = arena.join({.link = lossy(), .game = slippery(sliding)});
-        arena.run_until([&] { return guest->stats().replication != lean; });
-        arena.run(500ms);
-        const std::uint64_t bytes = bytes_down_in(arena, guest, 1s);
-        if (replication == lean) {
-            sliding = false;
-            arena.run(5s);
-            CHECK(guest->stats().replication == lean);
-        }
-        return bytes;
-    };
-    const std::uint64_t usual = bytes_with(tw::Replication::state);
-    CHECK(bytes_with(lean) * 100 <= usual * 115);
-}
-
 TEST_CASE("no frame whose checksum differed is confirmed before its repair") {
     Arena arena(lean_match({.movers = 3}));
     Guest& guest = arena.join({.link = lossy()});
@@ -269,16 +91,6 @@ TEST_CASE("no frame whose checksum differed is confirmed before its repair") {
     CHECK(only_desync(guest).mismatches.size() > 1);
     CHECK(only_desync(guest).compared_frame == only_desync(guest).mismatches.front().frame);
     CHECK(guest->stats().repairs == 1);
-}
-
-TEST_CASE("changes too large to travel as edits come as a repair") {
-    Arena arena(lean_match());
-    Guest& guest = arena.join();
-    for (int i = 0; i < 30; ++i) arena.server->timeline().edit().spawn_as(prop(i), Scroll{noise(2500, i)});
-    arena.run(4s);
-    CHECK(guest.world().get<Scroll>(prop(29)).words == noise(2500, 29));
-    CHECK(guest->stats().repairs == 1);
-    guest.check_agrees();
 }
 
 TEST_CASE("a client that keeps drifting is moved to state replication and back when it stops") {
