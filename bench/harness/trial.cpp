@@ -9,10 +9,6 @@
 #include <ctime>
 #include <stdexcept>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace bench {
 namespace {
 
@@ -37,11 +33,8 @@ double heap_in_use() {
         for (auto& block : blocks) block = std::malloc(size);
         for (void* block : blocks) std::free(block);
     }
-    const struct mallinfo2 heap = mallinfo2();
-    return static_cast<double>(heap.uordblks + heap.hblkhd);
-#else
-    return 0;
 #endif
+    return static_cast<double>(support::heap_in_use());
 }
 
 /// A contender with its measurements.
