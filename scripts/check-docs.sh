@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Checks that each C++ snippet in the docs equals the code that it names, and that each relative link leads to
 # a file. A snippet follows a line <!-- snippet: FILE NAME -->, and its code lies between // [NAME] and
-# // [/NAME] in FILE. Indentation and the markers of other snippets do not count.
+# // [/NAME] in FILE. Indentation and the markers of other snippets do not count. The blocks that follow the lines
+# <!-- file: FILE --> must together be all of FILE, blank lines apart.
 #
 #   scripts/check-docs.sh [ROOT]
 set -euo pipefail
@@ -21,6 +22,14 @@ check_snippets() {
     done || true
 }
 
+check_files() {
+    local page=$1 file shown
+    sed -nE 's/^<!-- file: (.*) -->$/\1/p' "$page" | sort -u | while read -r file; do
+        shown=$(awk -v marker="<!-- file: $file -->" '$0 == "```" { on = 0 } on && NF; $0 == marker { getline; on = 1 }' "$page")
+        [[ $shown == "$(grep . "$file")" ]] || echo "$page: its blocks differ from $file"
+    done
+}
+
 check_links() {
     local page=$1 target
     grep -oE '\]\([^) :#]+[)#]' "$page" | sed -E 's/^\]\(//; s/[)#]$//' | while read -r target; do
@@ -30,6 +39,7 @@ check_links() {
 
 faults=$(for page in README.md docs/*.md; do
     check_snippets "$page"
+    check_files "$page"
     check_links "$page"
 done)
 

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.25)
+project(coins LANGUAGES CXX)
+find_package(timewarp 0.1 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM program)
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE timewarp::timewarp timewarp::asio timewarp::secure)
+endforeach()
