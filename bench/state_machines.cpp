@@ -22,7 +22,7 @@ constexpr std::uint64_t changes_a_frame = 100;
 /// Each machine has an observer of its entries, which counts them in `entries`.
 tw::Game make_game(std::uint64_t& entries) {
     tw::StateMachines machines;
-    machines.state<Pose>("Pose", {.machines = tw::Machines::local});
+    machines.state<Pose>("Pose", {.machines = tw::Machines::per_entity});
     machines.on_enter<Pose>([&](tw::World&, const tw::Step&, const tw::Transition<Pose>&) { ++entries; });
 
     tw::Game game;

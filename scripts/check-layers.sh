@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks that each layer includes only what docs/architecture.md allows it, and that public headers include
-# neither Boost nor anything from src/.
+# neither Boost nor anything from src/, and do not trip over the macros min and max of windows.h.
 #
 #   scripts/check-layers.sh [ROOT]
 set -euo pipefail
@@ -31,6 +31,7 @@ faults=$(
             grep -vE "include\s*(<timewarp/|\")(($allowed)/|timewarp\.h>)" | sed "s|\$|: $layer may not include this|" || true
     done
     grep -rnE '^\s*#\s*include\s*(<boost/|")' include | sed 's|$|: a public header may not include this|' || true
+    grep -rnE '^[^/]*\b(min|max)\(' include | sed 's|$|: windows.h has this macro, so put the name in parentheses|' || true
 )
 
 if [[ -n $faults ]]; then

@@ -75,7 +75,7 @@ struct BotClient {
     MatchClient client;
 };
 
-/// A server on a loopback port of its own, with its clients. Its own bots take the slots that they leave.
+/// A server on a loopback port of its own, with its clients. Its own bots take the seats that they leave.
 struct Match {
     Match(const tw::Game& game, const Settings& settings, int client_count)
         : socket(value_or_throw<RunError>(tw::UdpTransport::open())),

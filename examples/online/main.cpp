@@ -37,7 +37,7 @@ tw::Game make_game() {
     game.input<Pad>();
     game.component<Position>("Position");
     game.system("run", [](tw::World& world, const tw::Step& step) {
-        for (tw::Player player = 0; player < step.players(); ++player) {
+        for (tw::Player player = 0; player < step.max_players(); ++player) {
             if (step.left(player)) world.despawn(runner(player));
             if (step.joined(player)) world.spawn_as(runner(player), Position{});
             if (!world.alive(runner(player))) continue;
@@ -85,7 +85,7 @@ int play(std::string_view server) {
     for (;; std::this_thread::sleep_for(8ms)) { // where a game would draw
         client.update(now());
         for (const tw::ClientEvent& event : client.events()) {
-            if (event.kind == tw::ClientEvent::Kind::disconnected) return give_up(event.text);
+            if (event.kind == tw::ClientEvent::Kind::ended) return give_up(event.text);
         }
         for (const tw::Player player : client.players()) {
             client.set_input(player, Pad{.x = 1});

@@ -55,7 +55,7 @@ int play(std::string_view server) {
         steer(client);
         client.update(time);
         for (const tw::ClientEvent& event : client.events()) {
-            if (event.kind == tw::ClientEvent::Kind::disconnected) return fail(event.text);
+            if (event.kind == tw::ClientEvent::Kind::ended) return fail(event.text);
         }
         presenter.update(client, time);
         presenter.each_effect<Chime>([&](const tw::Effect<Chime>& chime) {

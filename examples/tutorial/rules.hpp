@@ -37,7 +37,7 @@ inline tw::Entity runner_of(tw::Player player) {
 }
 
 inline void seat(tw::World& world, const tw::Step& step) {
-    for (tw::Player player = 0; player < step.players(); ++player) {
+    for (tw::Player player = 0; player < step.max_players(); ++player) {
         if (step.left(player)) world.despawn(runner_of(player));
         if (step.joined(player)) world.spawn_as(runner_of(player), Runner{player}, Position{});
     }

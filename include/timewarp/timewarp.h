@@ -1,3 +1,4 @@
+/// @file
 /// The C interface, in the target timewarp::c: describe a game, run a server and a client over UDP, and read
 /// corrections. It is C99, and meant also for other languages to bind.
 ///
@@ -71,6 +72,7 @@ typedef struct tw_layout {
     size_t field_count;
 } tw_layout;
 
+/// What every machine in a match must agree on.
 typedef struct tw_game_options {
     int32_t tick_rate;   ///< Frames a second, up to 10,000. The default is 60.
     int32_t max_players; ///< Up to 1,024. The default is 2.
@@ -93,6 +95,7 @@ enum {
 typedef void (*tw_setup_function)(tw_world* world, void* user);
 typedef void (*tw_system_function)(tw_world* world, const tw_step* step, void* user);
 
+/// A game with no types or systems yet.
 tw_game* tw_game_create(const tw_game_options* options);
 /// Its servers and clients may live on.
 void tw_game_destroy(tw_game* game);
@@ -148,8 +151,9 @@ int64_t tw_step_frame(const tw_step* step);
 float tw_step_dt(const tw_step* step);
 /// The player's input if it is known, and otherwise the last that was.
 const void* tw_step_input(const tw_step* step, int32_t player);
-/// Whether the player joins or leaves in this frame. If both, one has left and another takes the seat.
+/// Whether the player takes the seat in this frame.
 bool tw_step_joined(const tw_step* step, int32_t player);
+/// Whether the player gives it up. If both, one has left and another takes the seat.
 bool tw_step_left(const tw_step* step, int32_t player);
 
 /// @}
@@ -168,6 +172,7 @@ typedef struct tw_correction {
 int64_t tw_timeline_frame(const tw_timeline* timeline);
 /// The latest frame that no rollback will change.
 int64_t tw_timeline_confirmed_frame(const tw_timeline* timeline);
+/// State tw_timeline_frame(), valid until the next update.
 const tw_world* tw_timeline_world(const tw_timeline* timeline);
 /// Of all that is sent. It fails if the frame is not among those of the last second.
 bool tw_timeline_checksum(const tw_timeline* timeline, int64_t frame, uint64_t* checksum);
@@ -182,6 +187,7 @@ bool tw_timeline_correction(const tw_timeline* timeline, tw_type type, size_t in
 /// @name Server
 /// @{
 
+/// Where a server listens, and whom it admits.
 typedef struct tw_server_options {
     const char* bind;     ///< A local address: "0.0.0.0" or "::" for all. The default is "127.0.0.1".
     uint16_t port;        ///< By default the system picks one.

@@ -1,7 +1,8 @@
 #pragma once
 
-/// The core library, but for <timewarp/state/state_machines.hpp>. The UDP transport and the secure host are
-/// targets of their own, with headers under <timewarp/asio/> and <timewarp/secure/>.
+/// @file
+/// The core library, but for `<timewarp/state/state_machines.hpp>`. The UDP transport and the secure host are
+/// targets of their own, with headers under `timewarp/asio` and `timewarp/secure`.
 
 #include <timewarp/codec/encode.hpp>
 #include <timewarp/codec/quantised.hpp>

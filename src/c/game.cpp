@@ -1,5 +1,7 @@
 #include "c/handles.hpp"
 
+#include <algorithm>
+
 namespace timewarp::detail::c {
 namespace {
 
@@ -29,7 +31,7 @@ Field to_field(const tw_field& field) {
     return result;
 }
 
-TypeInfo describe_struct(const TypeKey& key, const tw_layout* layout) {
+Layout to_layout(const tw_layout* layout) {
     if (required(layout, "layout")->size > max_struct_bytes || layout->field_count > layout->size) {
         fail("a layout has at most ", std::to_string(max_struct_bytes),
              " bytes, and no more fields than bytes. Check its size and field_count.");
@@ -39,7 +41,7 @@ TypeInfo describe_struct(const TypeKey& key, const tw_layout* layout) {
     for (std::size_t i = 0; i < layout->field_count; ++i) {
         fields.push_back(to_field(required(layout->fields, "fields")[i]));
     }
-    return TypeInfo::plain_struct(key, layout->size, std::move(fields));
+    return {layout->size, std::move(fields)};
 }
 
 tw_type add_type(tw_game& game, const char* name, const tw_layout* layout, std::uint32_t flags,
@@ -47,11 +49,11 @@ tw_type add_type(tw_game& game, const char* name, const tw_layout* layout, std::
     check_flags(flags, TW_LOG_CORRECTIONS | TW_UNSENT);
     Types& types = *game.types;
     const TypeKey named = TypeKey::named(types.names.emplace_back(required(name, "name")));
-    const TypeInfo info = describe_struct(resource ? named.as_resource() : named, layout);
-    game.game.component(name, info,
+    const TypeKey key = resource ? named.as_resource() : named;
+    game.game.component(name, key, to_layout(layout),
                         {.log_corrections = (flags & TW_LOG_CORRECTIONS) != 0,
                          .tracking = (flags & TW_UNSENT) != 0 ? Tracking::unsent : Tracking::replicated});
-    types.entries.push_back({info.key, std::vector<std::byte>(info.size)});
+    types.entries.push_back({key, std::vector<std::byte>(std::max<std::size_t>(layout->size, 1))});
     return static_cast<tw_type>(types.entries.size());
 }
 
@@ -85,7 +87,7 @@ bool tw_game_input(tw_game* game, const tw_layout* layout) {
         if (changeable(game).types->has_input) {
             detail::fail("tw_game_input is called twice. Put all input in one struct.");
         }
-        game->game.input(describe_struct(input_key, layout));
+        game->game.input(input_key, to_layout(layout));
         game->types->has_input = true;
         return true;
     });

@@ -144,7 +144,7 @@ bool tw_client_update(tw_client* client, int64_t now) {
     return guarded([&] {
         required(client, "client")->session.update(Time(now));
         for (const ClientEvent& event : client->session.events()) {
-            if (event.kind == ClientEvent::Kind::disconnected) client->end_reason = event.text;
+            if (event.kind == ClientEvent::Kind::ended) client->end_reason = event.text;
         }
         return true;
     });

@@ -7,7 +7,7 @@ const Timeline& timeline_of(const tw_timeline* timeline) {
     return *required(timeline, "timeline")->timeline;
 }
 
-const CorrectionList& corrections_of(const tw_timeline* timeline, tw_type type) {
+std::span<const TimewarpCorrection<const void*>> corrections_of(const tw_timeline* timeline, tw_type type) {
     const Timeline& match = timeline_of(timeline);
     return match.corrections(timeline->world.types->at(type).key);
 }
@@ -46,7 +46,7 @@ size_t tw_timeline_correction_count(const tw_timeline* timeline, tw_type type) {
 bool tw_timeline_correction(const tw_timeline* timeline, tw_type type, size_t index,
                             tw_correction* correction) {
     return guarded([&] {
-        const detail::CorrectionList& corrections = corrections_of(timeline, type);
+        const auto corrections = corrections_of(timeline, type);
         if (index >= corrections.size()) {
             detail::fail("there is no correction ", std::to_string(index),
                          ". Stay below tw_timeline_correction_count.");

@@ -36,9 +36,14 @@ void Game::setup(std::function<void(World&)> build) {
     change().setups.push_back(std::move(build));
 }
 
-void Game::component(std::string name, TypeInfo type, ComponentOptions<const void*> options) {
+void Game::input(const TypeKey& type, Layout layout) {
+    set_input({detail::TypeInfo::plain_struct(type, std::move(layout))});
+}
+
+void Game::component(std::string name, const TypeKey& type, Layout layout,
+                     ComponentOptions<const void*> options) {
     add(detail::StateType{.name = std::move(name),
-                          .info = std::move(type),
+                          .info = detail::TypeInfo::plain_struct(type, std::move(layout)),
                           .tracking = options.tracking,
                           .log_corrections = options.log_corrections,
                           .tolerance = std::move(options.tolerance),
@@ -103,12 +108,10 @@ void Game::set_input(detail::InputType type) {
         detail::fail("a game has one input type, and this one's is ", old.name,
                      ". Put all input in one struct.");
     }
-    if (!type.info.codec)
-        detail::fail("the input type has no encoding. Make it with TypeInfo::plain_struct.");
     change().input = std::move(type);
 }
 
-void Game::set_join_data(TypeInfo type) {
+void Game::set_join_data(detail::TypeInfo type) {
     if (rules_.join_data.key != type_key<Nothing>) {
         detail::fail("game.join_data is called twice. Put all that comes with a join in one struct.");
     }
@@ -119,6 +122,10 @@ void Game::set_config(const TypeKey& key) {
     if (rules_.config)
         detail::fail("game.config is called twice. Put the whole configuration in one struct.");
     change().config = key;
+}
+
+void detail::add_type(Game& game, StateType type) {
+    game.add(std::move(type));
 }
 
 std::shared_ptr<const detail::Rules> detail::rules_of(const Game& game) {

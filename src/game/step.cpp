@@ -12,7 +12,7 @@ const void* Step::join_data(Player player, const TypeKey& type) const {
     return data.empty() ? coder.default_value() : coder.decode(data.bytes());
 }
 
-void Step::each_command(const TypeKey& type, detail::FunctionRef<void(const void*)> visit) const {
+void Step::visit_commands(const TypeKey& type, detail::FunctionRef<void(const void*)> visit) const {
     const std::uint16_t index = context_->simulation->rules()->commands.index_of(type);
     for (const Command& command : context_->inputs->inputs.commands) {
         if (command.type != index) continue;
@@ -56,7 +56,7 @@ Seen<const void*> Step::as_seen_by(Player player, Entity entity, const TypeKey& 
 
 void Step::fail_player(Player player) const {
     detail::fail("there is no player ", std::to_string(player), ". Players count from 0, and ",
-                 "GameOptions::max_players is ", std::to_string(players()), ".");
+                 "GameOptions::max_players is ", std::to_string(max_players()), ".");
 }
 
 } // namespace timewarp

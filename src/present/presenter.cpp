@@ -175,8 +175,8 @@ std::span<const Entity> Presenter::vanished(const TypeKey& type) const {
     return impl_->presence_of(type).vanished();
 }
 
-void Presenter::each_effect(const TypeKey& type,
-                            detail::FunctionRef<void(const Effect<ByteView>&)> visit) const {
+void Presenter::visit_effects(const TypeKey& type,
+                              detail::FunctionRef<void(const Effect<ByteView>&)> visit) const {
     impl_->ledger.require(type);
     for (const auto& [news_type, effect] : impl_->ledger.news()) {
         if (news_type == type)

@@ -43,7 +43,8 @@ void put_cause(BitWriter& out, const RollbackCause& cause) {
 }
 
 RollbackCause get_cause(BitReader& in) {
-    RollbackCause cause{.kind = get_enum<RollbackCause::Kind>(in)};
+    RollbackCause cause;
+    cause.kind = get_enum<RollbackCause::Kind>(in);
     cause.frame = get_number(in);
     cause.player = static_cast<Player>(get_number(in));
     cause.entity = Entity::from_bits(in.get_varint() - 1);
@@ -85,7 +86,7 @@ std::optional<RollbackNote> read_rollback(ByteView payload, const std::shared_pt
 
     RollbackCause& cause = note.rollback.cause;
     cause = get_cause(in);
-    cause.rules = rules;
+    rules_of(cause) = rules;
     const bool known_type = cause.type < rules->schema->up_to(Tracking::unsent).size();
     if (cause.kind > RollbackCause::Kind::request ||
         (cause.kind == RollbackCause::Kind::value && !known_type) || !std::isfinite(measured) ||

@@ -72,7 +72,8 @@ bool Playhead::jump(ByteView keyframe) {
 
 bool Playhead::play_frame(ByteView payload, bool catching_up) {
     const Frame frame = timeline_.frame() + 1;
-    if (!decoder_.read_frame(payload, frame) || timeline_.set_inputs(frame, decoder_.inputs) != Status::ok)
+    if (!decoder_.read_frame(payload, frame) ||
+        timeline_.set_frame_inputs(frame, decoder_.inputs) != Status::ok)
         return false;
     const auto applied = [&](const Edit& edit) { return timeline_.edit().apply(edit) == Status::ok; };
     if (!std::ranges::all_of(decoder_.edits, applied)) return false;
@@ -151,7 +152,7 @@ Desync& Playhead::note_mismatch(const ChecksumMismatch& mismatch) {
     std::optional<Desync>& desync = verification_.desync;
     if (!desync) desync = Desync{.against = Desync::Against::recording, .frame = mismatch.frame};
     if (desync->mismatches.empty() || desync->mismatches.back().frame < mismatch.frame)
-        desync->add_mismatch(mismatch);
+        add_mismatch(*desync, mismatch);
     return *desync;
 }
 

@@ -4,18 +4,27 @@ namespace timewarp::detail {
 
 CorrectionList::CorrectionList(const TypeInfo& type) : values_(type) {
     constexpr std::size_t usual = 32;
-    places_.reserve(usual);
+    entries_.reserve(usual);
     values_.reserve(2 * usual);
 }
 
 void CorrectionList::add(const TimewarpCorrection<const void*>& correction) {
     values_.append(correction.before, 1);
     values_.append(correction.after, 1);
-    places_.push_back({correction.entity, correction.frame});
+    entries_.push_back({correction.entity, correction.frame, nullptr, nullptr});
+}
+
+std::span<const TimewarpCorrection<const void*>> CorrectionList::untyped() const noexcept {
+    if (entries_.empty() || entries_.back().after != nullptr) return entries_;
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+        entries_[i].before = values_[2 * i];
+        entries_[i].after = values_[2 * i + 1];
+    }
+    return entries_;
 }
 
 void CorrectionList::clear() noexcept {
-    places_.clear();
+    entries_.clear();
     values_.clear();
     typed_count_ = 0;
 }

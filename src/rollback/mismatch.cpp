@@ -30,7 +30,7 @@ void Mismatch::commands(Frame frame) {
 
 void Mismatch::fact(Frame frame, const StateType& type, Entity entity, const void* predicted,
                     const void* actual) {
-    const bool existence = type.id == cause_->rules->schema->alive();
+    const bool existence = type.id == rules_of(*cause_)->schema->alive();
     if (!note(facts_of(frame), frame,
               existence ? RollbackCause::Kind::existence : RollbackCause::Kind::value)) {
         return;

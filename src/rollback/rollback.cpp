@@ -51,14 +51,14 @@ std::string describe(const RollbackCause& cause) {
 } // namespace
 
 std::string_view RollbackCause::type_name() const noexcept {
-    if (kind != Kind::value || !rules || type >= rules->schema->types().size()) return {};
-    return (*rules->schema)[type].name;
+    if (kind != Kind::value || !rules_ || type >= rules_->schema->types().size()) return {};
+    return (*rules_->schema)[type].name;
 }
 
 std::vector<FieldDifference> RollbackCause::differences() const {
     const bool input = kind == Kind::input;
-    if (!rules || !predicted || !actual || (!input && type_name().empty())) return {};
-    const TypeInfo& info = input ? rules->input.info : (*rules->schema)[type].info;
+    if (!rules_ || !predicted || !actual || (!input && type_name().empty())) return {};
+    const detail::TypeInfo& info = input ? rules_->input.info : (*rules_->schema)[type].info;
     if (!info.codec) return {};
 
     const detail::Precision precision = input ? detail::Precision::wire : detail::Precision::exact;

@@ -106,7 +106,7 @@ Status Timeline::set_input(Frame frame, Player player, const TypeKey& type, cons
                       [&] { log.set_value(frame, player, log.coder().encode(value), lag); });
 }
 
-Status Timeline::set_encoded_input(Frame frame, Player player, ByteView value, ViewLag lag) {
+Status Timeline::set_input_encoded(Frame frame, Player player, ByteView value, ViewLag lag) {
     return take_input(*core_, frame, player, [&] {
         const bool valid = core_->inputs.valid_value(value);
         if (valid) core_->inputs.set_value(frame, player, value, lag);
@@ -153,7 +153,7 @@ Status Timeline::command_encoded(Frame frame, const Command& command) {
     return core_->inputs.add_command(frame, command.type, command.value.bytes());
 }
 
-Status Timeline::set_inputs(Frame frame, Player player, const PlayerInput& input) {
+Status Timeline::set_player_input(Frame frame, Player player, const PlayerInput& input) {
     return take_input(*core_, frame, player, [&] {
         const bool valid = core_->inputs.valid(input);
         if (valid) core_->inputs.set(frame, player, input);
@@ -161,7 +161,7 @@ Status Timeline::set_inputs(Frame frame, Player player, const PlayerInput& input
     });
 }
 
-Status Timeline::set_inputs(Frame frame, const FrameInputs& inputs) {
+Status Timeline::set_frame_inputs(Frame frame, const FrameInputs& inputs) {
     if (const Status status = core_->reach_of_input(frame); status != Status::ok) return status;
     if (!core_->inputs.valid(inputs)) return Status::malformed;
     core_->inputs.set(frame, inputs);

@@ -56,7 +56,7 @@ TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules
         for (Outbox& outbox : outboxes)
             outbox = Outbox(); // A copy lacks the room that a new one starts with.
     }
-    rollback_.cause.rules = std::move(rules);
+    rules_of(rollback_.cause) = std::move(rules);
 }
 
 void TimelineCore::prepare_for_change() {

@@ -23,7 +23,7 @@ const void* Timeline::local(const TypeKey& type) const {
     return core_->simulation.locals().find(type);
 }
 
-const detail::CorrectionList& Timeline::corrections(const TypeKey& type) const {
+const detail::CorrectionList& Timeline::correction_list(const TypeKey& type) const {
     return core_->corrections.of(core_->schema().at(type));
 }
 
@@ -71,7 +71,7 @@ std::optional<std::uint64_t> Timeline::checksum(Frame frame, const Coverage& cov
 }
 
 std::optional<Snapshot> Timeline::snapshot(Frame frame, const Coverage& coverage) const {
-    Snapshot taken(core_->store.shared_schema());
+    Snapshot taken = detail::make_snapshot(core_->store.shared_schema());
     if (!snapshot_into(taken, frame, coverage)) return std::nullopt;
     return taken;
 }
@@ -102,7 +102,7 @@ Snapshot Timeline::blank_snapshot(Frame frame, const Coverage& coverage) const {
         column.ids.push_back(detail::resource_row);
         type.info.codec->round(column.values.append_default(), 1);
     }
-    Snapshot blank(core_->store.shared_schema());
+    Snapshot blank = detail::make_snapshot(core_->store.shared_schema());
     detail::take_snapshot(detail::data_of(blank), frame, coverage,
                           [&](detail::TypeId type) { return defaults[type].view(); });
     return blank;

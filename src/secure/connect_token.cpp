@@ -60,7 +60,7 @@ Result<ConnectToken> ConnectToken::load(const std::string& path) {
     });
 }
 
-std::optional<Failure> ConnectToken::save(const std::string& path) const {
+Result<std::size_t> ConnectToken::save(const std::string& path) const {
     std::error_code ignored;
     const bool expendable = std::filesystem::is_regular_file(path, ignored) &&
                             (std::filesystem::is_empty(path, ignored) || load(path));

@@ -47,7 +47,7 @@ Result<Key> Key::load(const std::string& path) {
     return load_file<Key>("key file", path, max_secret_file_bytes, parse);
 }
 
-std::optional<Failure> Key::save(const std::string& path) const {
+Result<std::size_t> Key::save(const std::string& path) const {
     return save_secret("key file", path, to_hex(), IfExists::refuse);
 }
 

@@ -62,11 +62,11 @@ std::string secret_text(std::string_view saved) {
     return text;
 }
 
-std::optional<Failure> save_secret(std::string_view what, const std::string& path, const std::string& line,
-                                   IfExists if_exists) {
+Result<std::size_t> save_secret(std::string_view what, const std::string& path, const std::string& line,
+                                IfExists if_exists) {
     const std::error_code error =
         if_exists == IfExists::replace ? replace_private(path, line) : write_private(path, line);
-    if (!error) return std::nullopt;
+    if (!error) return line.size() + 1;
     return file_failure(what, path,
                         error == std::errc::file_exists ? "already exists; remove it or choose another name"
                                                         : error.message());

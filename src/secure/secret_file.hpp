@@ -2,7 +2,6 @@
 
 #include <timewarp/base/result.hpp>
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,7 +17,7 @@ enum class IfExists : bool { refuse, replace };
 
 /// Writes one line to a new file that only its owner can read. A failure starts with `what` and the
 /// path.
-[[nodiscard]] std::optional<Failure> save_secret(std::string_view what, const std::string& path,
-                                                 const std::string& line, IfExists if_exists);
+Result<std::size_t> save_secret(std::string_view what, const std::string& path, const std::string& line,
+                                IfExists if_exists);
 
 } // namespace timewarp::detail

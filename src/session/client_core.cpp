@@ -17,8 +17,8 @@ void check(const InputDelay& delay, int tick_rate) {
 }
 
 ClientOptions checked(ClientOptions options, const Game& game) {
-    require_option(options.players >= 0 && options.players <= detail::max_local_players,
-                   "ClientOptions::players must be from 0 to 8");
+    require_option(options.player_count >= 0 && options.player_count <= detail::max_local_players,
+                   "ClientOptions::player_count must be from 0 to 8");
     require_option(options.join_data.bytes().size() <= detail::max_join_data_bytes,
                    "ClientOptions::join_data must be at most 512 bytes");
     require_option(options.send_rate >= 2, "ClientOptions::send_rate must be at least 2");
@@ -86,7 +86,7 @@ void Client::Impl::update(Time now) {
     const auto busy = detail::enter(busy_, "Client::update()");
     now_ = now;
     final_frames_ = {};
-    if (state_ != ClientState::disconnected) {
+    if (state_ != ClientState::ended) {
         host_->update(now);
         for (const HostEvent& event : host_->events()) take_host_event(event);
     }
@@ -96,7 +96,7 @@ void Client::Impl::update(Time now) {
     } else if (timeline_) {
         timeline_->reconcile(); // so that the last update's corrections are not shown again
     }
-    if (state_ != ClientState::disconnected && connection_) {
+    if (state_ != ClientState::ended && connection_) {
         watch_silence();
         send();
     }
@@ -210,7 +210,7 @@ void Client::Impl::write_packet(detail::BitWriter& out) {
     detail::put_version(out, greeting);
     const detail::Sequence sequence = link.acks.write_header(out, now_);
     if (greeting) {
-        detail::Hello{detail::fingerprint(setting_->traits), options_.content_hash, options_.players,
+        detail::Hello{detail::fingerprint(setting_->traits), options_.content_hash, options_.player_count,
                       options_.join_data, adaptable_}
             .write(out);
     } else if (playing() && match_->inputs().newest() >= 0) {
@@ -230,9 +230,9 @@ void Client::Impl::drop_match() {
 }
 
 void Client::Impl::end(EndReason reason, std::string text) {
-    if (std::exchange(state_, ClientState::disconnected) == ClientState::disconnected) return;
+    if (std::exchange(state_, ClientState::ended) == ClientState::ended) return;
     host_->close();
-    report({ClientEvent::Kind::disconnected, 0, reason, std::move(text)});
+    report({ClientEvent::Kind::ended, 0, reason, std::move(text)});
 }
 
 void Client::Impl::report(ClientEvent event) {
@@ -253,7 +253,7 @@ ClientStats Client::Impl::stats() const {
         const detail::InputClock& clock = match_->clock();
         stats.lead_frames = clock.lead(connection_->link.acks.path());
         stats.clock_speed = clock.speed();
-        stats.input_delay = static_cast<int>(std::lround(clock.delay()));
+        stats.input_delay = std::llround(clock.delay());
     }
     return stats;
 }

@@ -8,7 +8,7 @@ using detail::Note;
 using detail::Reading;
 
 void Client::Impl::take_host_event(const HostEvent& event) {
-    if (state_ == ClientState::disconnected) return;
+    if (state_ == ClientState::ended) return;
     if (event.kind == HostEvent::Kind::connected) {
         connection_.emplace(*host_, the_server, now_, options_.interrupted_after);
     } else if (event.kind == HostEvent::Kind::payload) {
@@ -16,7 +16,7 @@ void Client::Impl::take_host_event(const HostEvent& event) {
     } else if (event.reason == DisconnectReason::closed_there) {
         end(EndReason::server_closed, "the server closed the connection");
     } else {
-        end(event.reason == DisconnectReason::server_full   ? EndReason::server_full
+        end(event.reason == DisconnectReason::server_full   ? EndReason::full
             : event.reason == DisconnectReason::closed_here ? EndReason::left
                                                             : EndReason::connection_lost,
             std::string(describe(event.reason)));
@@ -36,7 +36,7 @@ void Client::Impl::receive(ByteView packet) {
                    "the server sent a packet that breaks a limit, or is not the game's");
     }
     const bool lawful = connection_->link.receive([&](Note note, detail::BitReader& body) {
-        return state_ == ClientState::disconnected || read_note(note, body);
+        return state_ == ClientState::ended || read_note(note, body);
     });
     if (!lawful) end(EndReason::limit_broken, "the server sent " + connection_->unlawful_notes());
 }

@@ -11,7 +11,7 @@ std::string_view to_string(EndReason reason) noexcept {
     case EndReason::connection_lost: return "connection_lost";
     case EndReason::kicked: return "kicked";
     case EndReason::refused: return "refused";
-    case EndReason::server_full: return "server_full";
+    case EndReason::full: return "full";
     case EndReason::protocol_differs: return "protocol_differs";
     case EndReason::game_differs: return "game_differs";
     case EndReason::content_differs: return "content_differs";
@@ -44,7 +44,7 @@ std::string_view to_string(ClientEvent::Kind kind) noexcept {
     case ClientEvent::Kind::resumed: return "resumed";
     case ClientEvent::Kind::clock_snapped: return "clock_snapped";
     case ClientEvent::Kind::resynchronised: return "resynchronised";
-    case ClientEvent::Kind::disconnected: return "disconnected";
+    case ClientEvent::Kind::ended: return "ended";
     case ClientEvent::Kind::desync: return "desync";
     case ClientEvent::Kind::drifting: return "drifting";
     case ClientEvent::Kind::steadied: return "steadied";
@@ -62,7 +62,7 @@ std::string_view to_string(ClientState state) noexcept {
     case ClientState::loading: return "loading";
     case ClientState::synchronising: return "synchronising";
     case ClientState::playing: return "playing";
-    case ClientState::disconnected: return "disconnected";
+    case ClientState::ended: return "ended";
     }
     return "unknown";
 }

@@ -37,7 +37,7 @@ void Server::Impl::consider(RemoteClient& client, const detail::Hello& hello) {
                        admission.reason.empty() ? "the server said no" : admission.reason);
     }
     if (admission.players.empty() && hello.players > 0 && !admission.watch) {
-        return dismiss(client, EndReason::server_full, "the server is full");
+        return dismiss(client, EndReason::full, "the server is full");
     }
     if (admission.watch) admission.players.clear();
     if (!detail::takes_join_data(*rules_)) admission.join_data.clear();
@@ -49,7 +49,7 @@ void Server::Impl::consider(RemoteClient& client, const detail::Hello& hello) {
 }
 
 Admission Server::Impl::ask_game(const RemoteClient& client, const detail::Hello& hello) {
-    const std::vector<Player> free = roster_.free_slots(client.id());
+    const std::vector<Player> free = roster_.free_seats(client.id());
     Admission admission{.join_data = hello.join_data};
     if (std::ssize(free) >= hello.players)
         admission.players.assign(free.begin(), free.begin() + hello.players);
@@ -64,7 +64,7 @@ Admission Server::Impl::ask_game(const RemoteClient& client, const detail::Hello
         !admission.accept || admission.watch ||
             (std::ssize(admission.players) <= hello.players &&
              std::ranges::all_of(admission.players, available)),
-        "Admission::players must name free slots, each once, and no more than the client asked for");
+        "Admission::players must name free seats, each once, and no more than the client asked for");
     return admission;
 }
 
@@ -93,10 +93,10 @@ void Server::Impl::on_disconnected(const RemoteClient& client, DisconnectReason 
                                                                     : EndReason::connection_lost;
     std::string text(describe(reason));
     if (end != EndReason::connection_lost || client.players().empty() ||
-        options_.hold_slots_for == Duration{}) {
+        options_.hold_seats_for == Duration{}) {
         return release(client.id(), client.players(), end, std::move(text));
     }
-    roster_.hold(client.players(), now_ + std::min<Duration>(options_.hold_slots_for, std::chrono::years(1)));
+    roster_.hold(client.players(), now_ + std::min<Duration>(options_.hold_seats_for, std::chrono::years(1)));
     for (const Player player : client.players()) match_->queues[player].restart(match_->frame());
     report({ServerEvent::Kind::lost, client.id(), client.players(), end, std::move(text)});
 }
@@ -125,7 +125,7 @@ std::optional<Player> Server::Impl::add_local_player(const Encoded& join_data, s
         detail::is_join_data(*rules_, join_data.bytes()),
         "join data must be empty, or encode() of the type that was given to game.join_data<T>(), "
         "in at most 512 bytes");
-    if (const std::vector<Player> free = roster_.free_slots({}); !player && !free.empty())
+    if (const std::vector<Player> free = roster_.free_seats({}); !player && !free.empty())
         player = free.front();
     if (!player || !roster_.has(*player, Holder::nobody)) return std::nullopt;
 

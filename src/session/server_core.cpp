@@ -17,11 +17,12 @@ ServerOptions checked(ServerOptions options, const Game& game) {
     require_option(options.bulk_bytes_per_second >= detail::Budget::least_limit &&
                        options.bulk_bytes_per_second <= INT32_MAX,
                    "ServerOptions::bulk_bytes_per_second must be from 2,000 to 2^31 - 1");
-    require_option(options.window >= 0, "ServerOptions::window must not be negative");
+    require_option(options.window >= 0 && options.window <= 65'536,
+                   "ServerOptions::window must be from 0 to 65,536");
     require_option(options.max_catch_up > Duration{} && options.interrupted_after > Duration{},
                    "ServerOptions::max_catch_up and interrupted_after must be positive");
-    require_option(options.hold_slots_for >= Duration{},
-                   "ServerOptions::hold_slots_for must not be negative");
+    require_option(options.hold_seats_for >= Duration{},
+                   "ServerOptions::hold_seats_for must not be negative");
     require_option(options.max_players_per_client >= 0 &&
                        options.max_players_per_client <= detail::max_local_players,
                    "ServerOptions::max_players_per_client must be from 0 to 8");
@@ -143,17 +144,17 @@ void Server::Impl::give_input(Frame frame, Player player) {
         queue.offer(frame, input_, check_);
     }
 
-    const detail::Roster::Slot& slot = roster_[player];
-    if (slot.holder == Holder::nobody && !slot.leaving) return;
+    const detail::Roster::Seat& seat = roster_[player];
+    if (seat.holder == Holder::nobody && !seat.leaving) return;
     input_ = match_->inputs.idle();
-    const bool present = slot.holder == Holder::local || slot.holder == Holder::client;
+    const bool present = seat.holder == Holder::local || seat.holder == Holder::client;
     const detail::InputOrigin origin = present ? queue.take(frame, input_) : detail::InputOrigin::missing;
     roster_.take_changes(player, input_);
-    static_cast<void>(match_->timeline.set_inputs(frame, player, input_)); // each part has been checked
+    static_cast<void>(match_->timeline.set_player_input(frame, player, input_)); // each part has been checked
 
-    if (slot.holder == Holder::client &&
-        clients_.at(*slot.client).on_input(frame, origin, input_, stats_.inputs)) {
-        report({ServerEvent::Kind::synchronised, *slot.client});
+    if (seat.holder == Holder::client &&
+        clients_.at(*seat.client).on_input(frame, origin, input_, stats_.inputs)) {
+        report({ServerEvent::Kind::synchronised, *seat.client});
     }
 }
 

@@ -23,9 +23,10 @@ void check_dependencies(std::span<const StateDeclaration> states, const StateDec
             fail("the state \"", state.name, "\" depends on \"", short_name(dependency.state),
                  "\", which is not registered. ", how_to_register(dependency.state));
         }
-        if (state.options.machines != Machines::local && states[place].options.machines == Machines::local) {
+        if (state.options.machines != Machines::per_entity &&
+            states[place].options.machines == Machines::per_entity) {
             fail("the state \"", state.name, "\" is global, but depends on \"", states[place].name,
-                 "\", which has only local machines. Register them with the same `machines`.");
+                 "\", which has only per-entity machines. Register them with the same `machines`.");
         }
     }
 }
@@ -87,7 +88,7 @@ void attach(StateGraph& graph, const Observer& observer) {
     }
     const Machines has = node.options.machines;
     if (has != Machines::both && observer.machines != Machines::both && observer.machines != has) {
-        fail("an observer of \"", node.name, "\" asks for ", node.global() ? "local" : "global",
+        fail("an observer of \"", node.name, "\" asks for ", node.global() ? "per-entity" : "global",
              " machines, and the state has none. Register it with {.machines = Machines::both}.");
     }
     (observer.side == Side::exit ? node.exit_observers : node.entry_observers).push_back(observer);
@@ -99,7 +100,7 @@ StateGraph make_graph(std::span<const StateDeclaration> states, std::span<const 
     for (std::size_t i = 0; i < states.size(); ++i) {
         if (const std::size_t first = place_of(states, states[i].ops->keys.state); first != i) {
             fail("one state is registered as \"", states[first].name, "\" and again as \"", states[i].name,
-                 "\". Register it once, with {.machines = Machines::both} if it is global and local.");
+                 "\". Register it once, with {.machines = Machines::both} if it is global and per entity.");
         }
         check_dependencies(states, states[i]);
     }

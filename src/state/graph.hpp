@@ -14,8 +14,8 @@ struct StateNode : StateDeclaration {
     std::vector<Observer> exit_observers{};
     std::vector<Observer> entry_observers{};
 
-    [[nodiscard]] bool global() const noexcept { return options.machines != Machines::local; }
-    [[nodiscard]] bool local() const noexcept { return options.machines != Machines::global; }
+    [[nodiscard]] bool global() const noexcept { return options.machines != Machines::per_entity; }
+    [[nodiscard]] bool per_entity() const noexcept { return options.machines != Machines::global; }
 
     /// Whether a pass has anything to do when one of its machines is removed.
     [[nodiscard]] bool follows_departures() const noexcept {

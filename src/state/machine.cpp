@@ -23,8 +23,8 @@ void require_kind(const World& world, const StateKeys& state, Entity machine) {
     if (can_have(world, state, machine)) return;
     fail("the state \"", short_name(state.state),
          machine ? "\" has only a global machine. Leave out the entity, or register it with {.machines = "
-                   "Machines::local}."
-                 : "\" has only local machines. Name an entity, or register it with {.machines = "
+                   "Machines::per_entity}."
+                 : "\" has only per-entity machines. Name an entity, or register it with {.machines = "
                    "Machines::both}.");
 }
 

@@ -15,7 +15,7 @@ std::uint64_t rank(Entity machine) noexcept {
 }
 
 bool wants(const Observer& observer, Entity machine) noexcept {
-    return observer.machines != (machine ? Machines::global : Machines::local);
+    return observer.machines != (machine ? Machines::global : Machines::per_entity);
 }
 
 /// A status's flags and life in one word, which is zero if the machine is idle.
@@ -58,7 +58,7 @@ StatePass::StatePass(std::shared_ptr<const StateGraph> graph) : graph_(std::move
     work_.reserve(graph_->size());
     for (const StateNode& node : *graph_) {
         Work& work = work_.emplace_back(Work{&node, ValueArray(node.record)});
-        const std::size_t room = node.local() ? usual_machines : 2;
+        const std::size_t room = node.per_entity() ? usual_machines : 2;
         work.records.reserve(room);
         work.found.reserve(room);
         for (std::vector<Entity>* list : {&work.woken, &work.departed, &work.restarted}) list->reserve(room);
@@ -114,7 +114,7 @@ void StatePass::collect_departures(World& world, Work& work) {
 void StatePass::list_due(const World& world, Work& work) {
     const StateKeys& state = work.node->ops->keys;
     due_.clear();
-    if (work.node->local()) {
+    if (work.node->per_entity()) {
         const Column& column = store_of(world).column(state.record);
         if (work.all_woken) {
             due_.assign(column.rows()->ids().begin(), column.rows()->ids().end());

@@ -4,9 +4,9 @@
 
 #include <string>
 
-/// How machines lie in a world. A local machine is a component. A global one is a resource, marked while the
-/// machine is removed. A removed machine whose exit is still due is a record on a stand-in entity, so that it
-/// too rolls back and is sent, should the frame end before the next pass.
+/// How machines lie in a world. A per-entity machine is a component. A global one is a resource, marked while
+/// the machine is removed. A removed machine whose exit is still due is a record on a stand-in entity, so
+/// that it too rolls back and is sent, should the frame end before the next pass.
 namespace timewarp::detail {
 
 /// The component by which a stand-in names the machine that it was.

@@ -18,17 +18,17 @@ bool takes_commands(const StateNode& node) noexcept {
 /// Registers only the types that the state's options call for, since each has a place in every snapshot.
 void register_types(Game& game, const StateNode& node) {
     const auto register_record = [&](std::string name, const TypeKey& key) {
-        TypeInfo type = node.record;
+        detail::TypeInfo type = node.record;
         type.key = key;
-        game.component(std::move(name), std::move(type));
+        detail::add_type(game, {std::move(name), std::move(type)});
     };
     const TypeKey& record = node.ops->keys.record;
     if (node.global())
-        register_record(node.local() ? node.name + ".global" : node.name, record.as_resource());
-    if (node.local()) register_record(node.name, record);
+        register_record(node.per_entity() ? node.name + ".global" : node.name, record.as_resource());
+    if (node.per_entity()) register_record(node.name, record);
     if (node.follows_departures()) register_record(node.name + ".removed", node.ops->departed);
-    if (node.follows_departures() && node.local()) node.hook_removal(game);
-    if (node.options.scoping) game.component(node.name + ".scoped", node.scoped);
+    if (node.follows_departures() && node.per_entity()) node.hook_removal(game);
+    if (node.options.scoping) detail::add_type(game, {node.name + ".scoped", node.scoped});
     if (takes_commands(node)) node.register_command(game, node.name);
 }
 

@@ -15,10 +15,10 @@ constexpr double largest_step_seconds = 0.1;
 
 } // namespace
 
-void DelayController::set_limits(int least, int most, int predicted) noexcept {
-    least_ = least;
-    most_ = most;
-    predicted_ = predicted;
+void DelayController::set_limits(Frame least, Frame most, Frame predicted) noexcept {
+    least_ = static_cast<double>(least);
+    most_ = static_cast<double>(most);
+    predicted_ = static_cast<double>(predicted);
 }
 
 void DelayController::update(double passed, double depth) noexcept {

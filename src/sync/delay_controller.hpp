@@ -1,5 +1,7 @@
 #pragma once
 
+#include <timewarp/base/time.hpp>
+
 namespace timewarp::detail {
 
 /// Chooses how far the simulation runs behind the clock that makes inputs, and glides there, so that a change
@@ -9,7 +11,7 @@ public:
     explicit DelayController(int tick_rate) noexcept : tick_rate_(tick_rate) {}
 
     /// Between `least` and `most`, the delay is what leaves `predicted` frames past the server's last word.
-    void set_limits(int least, int most, int predicted) noexcept;
+    void set_limits(Frame least, Frame most, Frame predicted) noexcept;
 
     /// `passed` frames have gone by, and the input clock is `depth` past the server's last word.
     /// The first call sets the delay at once.

@@ -66,7 +66,7 @@ Prediction::News Prediction::take_in(Frame due) {
 
 void Prediction::give_inputs(News& news) {
     while (const ConfirmedFrame* frame = frames_->find(inputs_given_ + 1)) {
-        const Status status = timeline_->set_inputs(inputs_given_ + 1, frame->inputs);
+        const Status status = timeline_->set_frame_inputs(inputs_given_ + 1, frame->inputs);
         news.malformed = news.malformed || status == Status::malformed;
         if (status != Status::ok) break;
         judge_own_inputs(++inputs_given_, frame->inputs, news);
@@ -75,7 +75,7 @@ void Prediction::give_inputs(News& news) {
     for (const auto& [frame, player, input] : frames_->relayed()) {
         if (frame <= inputs_given_) continue;
         // One that is refused for its distance comes again with its frame.
-        static_cast<void>(timeline_->set_encoded_input(frame, player, input.value.bytes(), input.view_lag));
+        static_cast<void>(timeline_->set_input_encoded(frame, player, input.value.bytes(), input.view_lag));
     }
     frames_->clear_relayed();
 }
@@ -107,7 +107,7 @@ void Prediction::run_to(Frame due) {
             const PlayerInput* input = own_.sent->find(frame, column);
             if (input == nullptr) continue;
             static_cast<void>( // the next frame always takes an input
-                timeline_->set_encoded_input(frame, own_.players[column], input->value.bytes(),
+                timeline_->set_input_encoded(frame, own_.players[column], input->value.bytes(),
                                              input->view_lag));
         }
         timeline_->catch_up();

@@ -8,7 +8,8 @@ namespace timewarp::detail {
 
 WorldLog::WorldLog(const Timeline& timeline, const Log& log)
     : timeline_(&timeline), log_(&log), history_(history_frames(timeline.clock().tick_rate)),
-      coder_(*rules_of(timeline)->schema), previous_(rules_of(timeline)->schema), current_(previous_) {
+      coder_(*rules_of(timeline)->schema), previous_(make_snapshot(rules_of(timeline)->schema)),
+      current_(previous_) {
     changed_.reserve(256);
 }
 

@@ -64,8 +64,8 @@ std::string_view advice(LikelyCause cause) noexcept {
     return "";
 }
 
-void Desync::add_mismatch(const ChecksumMismatch& mismatch) {
-    if (mismatches.size() < max_desync_entries) mismatches.push_back(mismatch);
+void detail::add_mismatch(Desync& desync, const ChecksumMismatch& mismatch) {
+    if (desync.mismatches.size() < max_desync_entries) desync.mismatches.push_back(mismatch);
 }
 
 void Desync::compare(const Snapshot& ours, const Snapshot& theirs) {
@@ -81,7 +81,7 @@ void Desync::compare(const Snapshot& ours, const Snapshot& theirs) {
 
 Desync make_desync(Desync::Against against, Frame frame, const Snapshot& ours, const Snapshot& theirs) {
     Desync desync{.against = against, .frame = frame};
-    desync.add_mismatch({ours.frame(), ours.checksum(), theirs.checksum()});
+    detail::add_mismatch(desync, {ours.frame(), ours.checksum(), theirs.checksum()});
     desync.compare(ours, theirs);
     return desync;
 }

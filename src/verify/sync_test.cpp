@@ -67,7 +67,7 @@ private:
 
         Desync& desync =
             result.desync.emplace(Desync{.against = Desync::Against::first_run, .system = "setup"});
-        desync.add_mismatch({0, second.checksum(), running_.checksum()});
+        detail::add_mismatch(desync, {0, second.checksum(), running_.checksum()});
         desync.compare(second.end(), running_.end());
         if (desync.differences.empty() || desync.cause != LikelyCause::unknown) return;
         std::vector<std::string> values(probes);
@@ -131,7 +131,7 @@ private:
             result.desync = Desync{.against = Desync::Against::first_run, .frame = timeline.clock().newest};
             explain(*result.desync, running_, first, *detail::rules_of(timeline));
         }
-        result.desync->add_mismatch({timeline.frame(), running_.checksum(), first.checksum()});
+        detail::add_mismatch(*result.desync, {timeline.frame(), running_.checksum(), first.checksum()});
     }
 
     [[nodiscard]] LikelyCause likely_cause(const Desync& desync) {
@@ -161,7 +161,7 @@ private:
         Timeline other(game_, timeline.options());
         const std::optional<Snapshot> before = timeline.snapshot(frame - 1, Coverage::everything());
         if (!before || other.reset(*before, *timeline.inputs(frame - 1)) != Status::ok) return std::nullopt;
-        std::ignore = other.set_inputs(frame, *timeline.inputs(frame));
+        std::ignore = other.set_frame_inputs(frame, *timeline.inputs(frame));
         for (const Edit& edit : timeline.edits(frame)) std::ignore = other.edit().apply(edit);
         other.advance();
         return other.checksum(frame, Coverage::everything());
@@ -237,7 +237,7 @@ SyncTestResult detail::run_sync_test(const Game& game, const SyncTestOptions& op
             if (frame == 1) std::ignore = timeline.join(frame, player);
             if (frame == 1 || random.below(options.hold_frames) == 0)
                 value.assign(coder.encode(draw(random, player)));
-            if (timeline.set_encoded_input(frame, player, value.bytes()) != Status::ok) {
+            if (timeline.set_input_encoded(frame, player, value.bytes()) != Status::ok) {
                 fail("the sync test was given an input that is not finite. Make only such inputs as a player "
                      "can.");
             }

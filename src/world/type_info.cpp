@@ -1,16 +1,16 @@
-#include <timewarp/world/type_info.hpp>
+#include <timewarp/world/detail/type_info.hpp>
 
 #include <algorithm>
 #include <cstring>
 
-namespace timewarp {
+namespace timewarp::detail {
 namespace {
 
 void zero_bytes(void* at, std::size_t count, std::size_t size) {
     std::memset(at, 0, count * size);
 }
 
-void swap_row_bytes(void* column, void* saved, const detail::Row* rows, std::size_t count, bool backwards,
+void swap_row_bytes(void* column, void* saved, const Row* rows, std::size_t count, bool backwards,
                     std::size_t size) {
     for (std::size_t n = 0; n < count; ++n) {
         const std::size_t i = backwards ? count - 1 - n : n;
@@ -20,17 +20,18 @@ void swap_row_bytes(void* column, void* saved, const detail::Row* rows, std::siz
 }
 
 // Trivially copyable values are copied by memcpy and never destroyed, so those entries go unused.
-constexpr detail::Lifetime bytewise{.construct = zero_bytes, .swap_rows = swap_row_bytes};
+constexpr Lifetime bytewise{.construct = zero_bytes, .swap_rows = swap_row_bytes};
 
 } // namespace
 
-TypeInfo TypeInfo::plain_struct(TypeKey key, std::size_t size, std::vector<Field> fields) {
+TypeInfo TypeInfo::plain_struct(TypeKey key, Layout layout) {
+    const std::size_t size = std::max<std::size_t>(layout.size, 1);
     return {.key = key,
-            .size = std::max<std::size_t>(size, 1),
+            .size = size,
             .alignment = alignof(std::max_align_t),
             .trivially_copyable = true,
             .lifetime = &bytewise,
-            .codec = detail::layout_codec(std::max<std::size_t>(size, 1), std::move(fields))};
+            .codec = layout_codec(size, std::move(layout.fields))};
 }
 
-} // namespace timewarp
+} // namespace timewarp::detail

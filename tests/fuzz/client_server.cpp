@@ -11,6 +11,7 @@
 #include <cmath>
 #include <deque>
 #include <set>
+#include <tuple>
 
 namespace fuzz::client_server {
 namespace {
@@ -104,7 +105,7 @@ public:
     /// Whether it has come through all that its role has in the real match.
     [[nodiscard]] bool went_far() const {
         if (server_) return messages_ > 0 && server_->stats().inputs.simulated > 0;
-        if (role_ == other_game) return client_->state() == tw::ClientState::disconnected;
+        if (role_ == other_game) return client_->state() == tw::ClientState::ended;
         return messages_ > 0 && client_->stats().final_frames > 0 && client_->stats().link.malformed == 0;
     }
 
@@ -115,7 +116,7 @@ private:
         tw::ServerOptions options;
         options.match.config =
             tw::encode(Config{static_cast<std::uint8_t>((match_ & crowded) != 0 ? 90 : 1)});
-        options.hold_slots_for = 5 * tick;
+        options.hold_seats_for = 5 * tick;
         options.replication = (match_ & lean) != 0 ? tw::Replication::lean : tw::Replication::state;
         options.on_tick = [this](tw::Frame frame) {
             meddle(server_->timeline());
@@ -126,9 +127,9 @@ private:
     }
 
     tw::ClientOptions client_options() {
-        tw::ClientOptions options{.players = role_ == watcher     ? 0
-                                             : role_ == adaptable ? 2
-                                                                  : 1,
+        tw::ClientOptions options{.player_count = role_ == watcher     ? 0
+                                                  : role_ == adaptable ? 2
+                                                                       : 1,
                                   .join_data = tw::encode(Label{"name"})};
         if (role_ == adaptable) options.game_for = [](const tw::GameOptions&) { return game_for(server); };
         options.on_tick = [this](tw::Frame frame) {
@@ -142,13 +143,13 @@ private:
         now_ += gap;
         ++updates_;
         if (server_) {
-            if (updates_ == 12) server_->broadcast(Label{"news"});
+            if (updates_ == 12) std::ignore = server_->broadcast(Label{"news"});
             if (updates_ == 24 && (match_ & crowded) != 0) server_->start_match({.seed = 1});
             if (updates_ == 28) server_->kick(watcher, "bye");
             update(*server_);
             check_state(server_->timeline());
         } else {
-            if (updates_ == 12) client_->send(Label{"chat"});
+            if (updates_ == 12) std::ignore = client_->send(Label{"chat"});
             update(*client_);
             if (client_->has_timeline()) check_state(client_->timeline());
         }

@@ -115,7 +115,7 @@ void record_match(std::vector<Script>& all, int scenario, tw::Role role) {
     }
     if (role == tw::Role::client) {
         tw::Desync desync{.frame = 9};
-        desync.add_mismatch({9, 1, 2});
+        tw::detail::add_mismatch(desync, {9, 1, 2});
         desync.compare(*timeline.snapshot(13), *timeline.snapshot(14));
         recorder.note_desync(desync);
     }

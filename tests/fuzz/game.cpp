@@ -44,7 +44,7 @@ void require_fit(const Body& body) {
 
 void inspect(const tw::World& world, const tw::WatchStep& step) {
     world.each<const Body>([](const Body& body) { require_fit(body); });
-    for (tw::Player player = 0; player < step.players(); ++player) {
+    for (tw::Player player = 0; player < step.max_players(); ++player) {
         const Pad& pad = step.input<Pad>(player);
         require(std::isfinite(pad.push) && pad.stance <= Stance::prone, "an input is finite and in range");
         require(std::isfinite(step.join_data<Label>(player).size), "join data is finite");
@@ -73,7 +73,7 @@ void play(tw::World& world, const tw::Step& step, tw::Player player) {
 }
 
 void run_rules(tw::World& world, const tw::Step& step, const Variant& variant) {
-    for (tw::Player player = 0; player < step.players(); ++player) play(world, step, player);
+    for (tw::Player player = 0; player < step.max_players(); ++player) play(world, step, player);
     world.each<Dart>([&](tw::Entity entity, Dart& dart) {
         if (dart.life-- == 0) world.despawn(entity);
     });
@@ -88,7 +88,7 @@ void run_rules(tw::World& world, const tw::Step& step, const Variant& variant) {
 void add_machines(tw::Game& game) {
     tw::StateMachines machines;
     machines.state<Round>("Round");
-    machines.state<Gait>("Gait", {.machines = tw::Machines::local});
+    machines.state<Gait>("Gait", {.machines = tw::Machines::per_entity});
     machines.on_enter(Round::play, [](tw::World& world, const tw::Step&, const tw::Transition<Round>&) {
         world.spawn(Sharp{}, tw::ScopedTo{Round::play});
     });

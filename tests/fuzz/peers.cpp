@@ -67,7 +67,7 @@ private:
                                .join_data = tw::encode(Label{"name"}),
                                .match = {.config = tw::encode(Config{1})},
                                .interrupted_after = 4 * tick,
-                               .disconnected_after = 8 * tick,
+                               .timeout = 8 * tick,
                                .checksum_interval = 3};
         for (const Role other : {sponsor, faulty, leaver}) {
             if (other != role_ && (role_ <= leaver || other == sponsor))

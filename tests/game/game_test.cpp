@@ -169,8 +169,7 @@ TEST_CASE("a type may stay out of checksums or give its own hash") {
 TEST_CASE("a type described at run time is registered and corrected through the untyped calls") {
     const tw::TypeKey key = tw::TypeKey::named("Fuel");
     tw::Game game;
-    game.component("Fuel", tw::TypeInfo::plain_struct(key, sizeof(std::int32_t), {{.name = "litres"}}),
-                   {.log_corrections = true});
+    game.component("Fuel", key, {sizeof(std::int32_t), {{.name = "litres"}}}, {.log_corrections = true});
     game.system("burn", [&](tw::World& world, const tw::Step&) {
         for (const tw::Entity entity : world.entities(key))
             --*static_cast<std::int32_t*>(world.modify(entity, key));
@@ -182,6 +181,15 @@ TEST_CASE("a type described at run time is registered and corrected through the 
     }
     CHECK(*static_cast<const std::int32_t*>(timeline.corrections(key)[0].after) == 57);
     CHECK(to_string(timeline.last_rollback()->cause) == "frame 1: Fuel.litres of entity 1 was 60, not 50");
+
+    // Enough further corrections to move the list's values after they have been pointed to.
+    for (std::int32_t litres = 1000; litres < 1400; litres += 10) {
+        REQUIRE_OK(timeline.insert_at(timeline.frame(), ball, key, &litres));
+        timeline.catch_up();
+        const auto corrections = timeline.corrections(key);
+        CHECK(*static_cast<const std::int32_t*>(corrections.front().after) == 57);
+        CHECK(*static_cast<const std::int32_t*>(corrections.back().after) == litres);
+    }
 }
 
 TEST_CASE(

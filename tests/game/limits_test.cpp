@@ -48,7 +48,7 @@ TEST_CASE("a game may have 1024 components and resources with the library's seve
     std::deque<std::string> names;
     const auto add_type = [&] {
         const std::string& name = names.emplace_back(std::to_string(names.size()));
-        game.component(name, tw::TypeInfo::plain_struct(tw::TypeKey::named(name), 4, {{"value"}}));
+        game.component(name, tw::TypeKey::named(name), {4, {{"value"}}});
     };
     while (names.size() < 1024 - 7) add_type();
     tw::Timeline timeline(game, {.window = 1});

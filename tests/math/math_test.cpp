@@ -174,21 +174,21 @@ TEST_CASE("fixed point rounds to the nearest step and saturates") {
     CHECK(Fixed(-1.5).floor() == -2);
     CHECK(static_cast<float>(Fixed(-1.5)) == -1.5F);
 
-    CHECK(Fixed::max() + step == Fixed::max());
-    CHECK(Fixed::min() - 1 == Fixed::min());
-    CHECK(Fixed(70'000) * -70'000 == Fixed::min());
-    CHECK(Fixed(UINT64_MAX) == Fixed::max());
-    CHECK(Fixed(INT64_MIN) == Fixed::min());
-    CHECK(Fixed(-infinity) == Fixed::min());
+    CHECK(Fixed::highest() + step == Fixed::highest());
+    CHECK(Fixed::lowest() - 1 == Fixed::lowest());
+    CHECK(Fixed(70'000) * -70'000 == Fixed::lowest());
+    CHECK(Fixed(UINT64_MAX) == Fixed::highest());
+    CHECK(Fixed(INT64_MIN) == Fixed::lowest());
+    CHECK(Fixed(-infinity) == Fixed::lowest());
     CHECK(Fixed(std::nan("")) == 0);
-    CHECK(Fixed(-1) / 0 == Fixed::min());
+    CHECK(Fixed(-1) / 0 == Fixed::lowest());
     CHECK(Fixed(0) / 0 == 0);
     CHECK(sqrt(Fixed(-4)) == 0);
     CHECK(atan2(Fixed(), Fixed()) == 0);
 
     const Fixed lowest = *tw::decode<Fixed>(tw::encode(INT64_MIN).bytes());
-    CHECK(-lowest == Fixed::max());
-    CHECK(lowest * lowest == Fixed::max());
+    CHECK(-lowest == Fixed::highest());
+    CHECK(lowest * lowest == Fixed::highest());
     CHECK(lowest / lowest == 1);
 }
 

@@ -113,7 +113,7 @@ TEST_CASE("a client takes the tick rate and the players and the balls from its s
     CHECK(client.await("Playing as player 0") == ", for red.");
 }
 
-TEST_CASE("a client that is told to stop frees its slot") {
+TEST_CASE("a client that is told to stop frees its seat") {
     const Server server({"--bots", "5"});
     Process first({"client", "--connect", server.address, "--bot", "--seconds", "120", "--id", "7"});
     first.await("Playing as player 0");
@@ -237,7 +237,7 @@ TEST_CASE("bad usage is named in one line") {
     check_error({"match", "--snapshot-rate", "1"}, 2, "from 2 to 500");
     check_error({"match", "--tick-rate", "20", "--input-delay", "30"}, 2, "--input-delay");
     check_error({"match", "--seed", "-1"}, 2, "--seed");
-    check_error({"match", "--clients", "4", "--players", "2"}, 2, "4 slots");
+    check_error({"match", "--clients", "4", "--players", "2"}, 2, "4 seats");
     check_error({"match", "--trace", files / "lte"}, 2, "lte.up");
     check_error({"match", "--checksums", files / "no/such"}, 2, "cannot write");
     check_error({"match", "--pads", files / ""}, 2, "1.csv\": line 3: y is \"left\"");

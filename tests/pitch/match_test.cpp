@@ -170,7 +170,7 @@ private:
         REQUIRE_OK(timeline_.reset(from, inputs_[from.frame()]));
         while (timeline_.frame() < to) timeline_.advance();
         for (tw::Frame frame = from.frame() + 1; frame <= to; ++frame) {
-            REQUIRE_OK(timeline_.set_inputs(frame, inputs_[frame]));
+            REQUIRE_OK(timeline_.set_frame_inputs(frame, inputs_[frame]));
         }
         timeline_.reconcile();
         for (tw::Frame frame = from.frame() + 1; frame <= to; ++frame) {

@@ -45,7 +45,7 @@ TEST_CASE("footballers come with a join and go with a leave") {
     CHECK(scene.world().alive(blue));
 }
 
-TEST_CASE("a newcomer who takes a slot in the frame that it is left starts afresh") {
+TEST_CASE("a newcomer who takes a seat in the frame that it is left starts afresh") {
     Scene scene = duel();
     scene.timeline.edit().set(red, Shielded{});
     REQUIRE_OK(scene.timeline.leave(scene.timeline.frame() + 1, 0));

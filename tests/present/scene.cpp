@@ -47,7 +47,7 @@ tw::Game make_game() {
     });
     game.system("move", [](tw::World& world, const tw::Step& step) {
         world.each<Body>([](Body& body) { body.x += body.speed; });
-        for (tw::Player player = 0; player < step.players(); ++player) obey(world, step, player);
+        for (tw::Player player = 0; player < step.max_players(); ++player) obey(world, step, player);
     });
     return game;
 }

@@ -55,7 +55,7 @@ tw::Game make_game(const Variant& variant) {
     add_types(game, variant);
     game.setup([](tw::World& world) { world.spawn_as(tree, Place{3}); });
     game.system("work", [stumble_at = variant.stumble_at](tw::World& world, const tw::Step& step) {
-        for (tw::Player player = 0; player < step.players(); ++player) work(world, step, player);
+        for (tw::Player player = 0; player < step.max_players(); ++player) work(world, step, player);
         step.each_command<Gust>([&](const Gust& gust) {
             if (world.has<Place>(tree)) world.modify<Place>(tree).x += static_cast<float>(gust.value);
         });
@@ -109,7 +109,7 @@ void Pair::play_to(tw::Frame last) {
         REQUIRE_OK(client.set_input(frame, 0, pad_at(frame, 0)));
         if (news > std::max<tw::Frame>(0, client.clock().oldest)) {
             play(server, news);
-            REQUIRE_OK(client.set_inputs(news, *server.inputs(news)));
+            REQUIRE_OK(client.set_frame_inputs(news, *server.inputs(news)));
         }
         const bool snapshot = news > client.clock().oldest && news % 4 == 0;
         if (snapshot) REQUIRE_OK(client.insert(server.snapshot(news).value()));

@@ -160,7 +160,7 @@ TEST_CASE("the authority's guesses show as guesses and predict alike on a timeli
     CHECK(server.seen[3].guessed);
 
     for (const tw::Frame frame : {1, 2, 3})
-        REQUIRE_OK(client.timeline.set_inputs(frame, *server.timeline.inputs(frame)));
+        REQUIRE_OK(client.timeline.set_frame_inputs(frame, *server.timeline.inputs(frame)));
     client.run_to(5);
     CHECK(client.seen[3].guessed);
     CHECK(client.sticks() == server.sticks());
@@ -194,9 +194,9 @@ TEST_CASE("inputs that no timeline of the game could have made are refused whole
     SUBCASE("an unknown command") {
         bad.commands.push_back({1, tw::encode(Name{})});
     }
-    CHECK(run.timeline.set_inputs(1, bad) == tw::Status::malformed);
+    CHECK(run.timeline.set_frame_inputs(1, bad) == tw::Status::malformed);
     CHECK(run.timeline.input_missing(1, 0));
-    CHECK(run.timeline.set_inputs(1, good) == tw::Status::ok);
+    CHECK(run.timeline.set_frame_inputs(1, good) == tw::Status::ok);
 }
 
 } // namespace inputs_test

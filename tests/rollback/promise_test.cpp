@@ -83,7 +83,7 @@ tw::Game make_game(tw::Frame revival_frames) {
         int& points = world.modify_resource<Score>().points;
         if (step.frame() % 3 == 0) points = 0;
         step.each_command<Score>([&](const Score& bonus) { points = points % 1000 * 3 + bonus.points; });
-        for (tw::Player player = 0; player < step.players(); ++player) {
+        for (tw::Player player = 0; player < step.max_players(); ++player) {
             points += (step.joined(player) ? 100 : 0) - (step.left(player) ? 7 : 0);
             const naive::Input input = step.input<Pad>(player).input;
             act(world, input, input != step.previous_input<Pad>(player).input);

@@ -49,8 +49,8 @@ TEST_CASE("saved keys and tokens are private and a key is never overwritten") {
     const std::string token_file = (folder / "token").string();
 
     const Key key = Key::generate();
-    CHECK_FALSE(key.save(key_file));
-    CHECK(Key::generate().save(key_file).value().message.find("already exists") != std::string::npos);
+    CHECK(*key.save(key_file) == 65);
+    CHECK_FAILURE(Key::generate().save(key_file), "already exists");
     CHECK(Key::load(key_file)->bytes() == key.bytes());
     const std::string padded_file = (folder / "padded").string();
     std::ofstream(padded_file) << key.to_hex() << std::string((64 << 10) - 64, '\n');
@@ -58,11 +58,11 @@ TEST_CASE("saved keys and tokens are private and a key is never overwritten") {
     fs::resize_file(padded_file, (64 << 10) + 1);
     CHECK_FAILURE(Key::load(padded_file), "longer than 65536 bytes");
 
-    CHECK_FALSE(token_with({.protocol_id = 1})->save(token_file));
+    CHECK(token_with({.protocol_id = 1})->save(token_file));
     fs::permissions(token_file, fs::perms::others_read, fs::perm_options::add);
-    CHECK_FALSE(token_with({.protocol_id = 2})->save(token_file));
+    CHECK(token_with({.protocol_id = 2})->save(token_file));
     CHECK(ConnectToken::load(token_file)->protocol_id() == 2);
-    CHECK(token_with({})->save(key_file).value().message.find("already exists") != std::string::npos);
+    CHECK_FAILURE(token_with({})->save(key_file), "already exists");
     CHECK_FAILURE(ConnectToken::load(key_file), "not a connect token");
 #ifndef _WIN32
     for (const std::string& file : {key_file, token_file}) {

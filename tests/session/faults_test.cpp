@@ -89,7 +89,7 @@ std::string verdict_on(tw::Replication mode, const std::function<void(Guest&)>& 
     CHECK(event.client == culprit.id);
     CHECK(event.reason == EndReason::limit_broken);
     arena.run(3100ms); // It cannot read its farewell, which acknowledges packets that it never sent.
-    CHECK(culprit->state() == tw::ClientState::disconnected);
+    CHECK(culprit->state() == tw::ClientState::ended);
     CHECK_FALSE(arena.world().alive(runner(1)));
     CHECK(bystander->stats().late_inputs == 0);
     bystander.check_agrees(50);
@@ -157,7 +157,7 @@ TEST_CASE("a sender keeps to the limits of messages and inputs and effects itsel
         };
         game.system("sound", sound, {.authority_only = true});
         Arena loud({.game = game});
-        Guest& talker = loud.join({.client = {.players = players}});
+        Guest& talker = loud.join({.client = {.player_count = players}});
         for (const tw::Player player : talker->players())
             talker->set_input(player, Chat{std::string(input_bytes - 2, 'x')});
         tw::Presenter presenter;

@@ -40,14 +40,15 @@ TEST_CASE("the guide's server and client play and chat and have a rematch") {
             // [server-loop]
             server.update(now);
             for (const tw::Message& message : server.messages()) {
-                if (const auto chat = message.as<Chat>()) server.broadcast(*chat);
+                const std::optional<Chat> chat = message.as<Chat>();
+                if (chat && server.broadcast(*chat) != tw::Status::ok) show("A client missed some chat.");
             }
             // [/server-loop]
             // [client-loop]
             for (const tw::Player player : client.players()) client.set_input(player, read_pad());
             client.update(now);
             for (const tw::ClientEvent& event : client.events()) {
-                if (event.kind == tw::ClientEvent::Kind::disconnected) show(event.text);
+                if (event.kind == tw::ClientEvent::Kind::ended) show(event.text);
             }
             if (client.has_timeline()) draw(client.timeline().world(), client.fraction());
             // [/client-loop]

@@ -262,7 +262,8 @@ TEST_CASE("two players on one connection and a bot and a person at the server al
     CHECK(arena.server->add_local_player(tw::encode(Team{5})) == 0);
     CHECK(arena.server->add_local_player({}, 3) == 3);
     CHECK(!arena.server->add_local_player({}, 3));
-    Guest& pair = arena.join({.link = {.round_trip = 80ms, .loss_percent = 5}, .client = {.players = 2}});
+    Guest& pair =
+        arena.join({.link = {.round_trip = 80ms, .loss_percent = 5}, .client = {.player_count = 2}});
     REQUIRE(std::ranges::equal(pair->players(), std::array{1, 2}));
     CHECK(!arena.server->add_local_player());
     CHECK(arena.server->set_input(1, Pad{}) == tw::Status::no_such_player);

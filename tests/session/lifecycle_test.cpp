@@ -12,10 +12,9 @@ namespace {
 
 /// Runs until the guest's connection has ended, and gives the event that said why.
 tw::ClientEvent ending(Arena& arena, Guest& guest) {
-    arena.run_until([&] {
-        return !guest.events.empty() && guest.events.back().kind == tw::ClientEvent::Kind::disconnected;
-    });
-    CHECK(guest->state() == tw::ClientState::disconnected);
+    arena.run_until(
+        [&] { return !guest.events.empty() && guest.events.back().kind == tw::ClientEvent::Kind::ended; });
+    CHECK(guest->state() == tw::ClientState::ended);
     return guest.events.back();
 }
 
@@ -95,13 +94,13 @@ TEST_CASE("a client can take its tick rate and number of players from the server
           EndReason::game_differs);
 }
 
-TEST_CASE("the game refuses a join or picks its slot and data") {
+TEST_CASE("the game refuses a join or picks its seat and data") {
     const auto admit = [](const tw::JoinRequest& request, tw::Admission& admission) {
         const int team = tw::decode<Team>(request.join_data).value_or(Team{}).number;
         admission.accept = team != 13;
         admission.reason = "unlucky\nnumber";
         admission.watch = team == 0;
-        admission.players = {request.free_slots.back()};
+        admission.players = {request.free_seats.back()};
         admission.join_data = tw::encode(Team{team * 2});
     };
     Arena arena({.server = {.admit = admit}});
@@ -121,14 +120,14 @@ TEST_CASE("the game refuses a join or picks its slot and data") {
 
 TEST_CASE("a full server refuses players and still takes a watcher who need never roll back") {
     Arena arena({.server = {.max_players_per_client = 3}});
-    CHECK(ending(arena, arena.add({.client = {.players = 4}})).reason == EndReason::refused);
+    CHECK(ending(arena, arena.add({.client = {.player_count = 4}})).reason == EndReason::refused);
     CHECK(ending(arena, arena.add({.client = {.join_data = tw::encode(Rock{})}})).reason ==
           EndReason::refused);
-    arena.join({.client = {.players = 3}, .pad = restless});
-    CHECK(ending(arena, arena.add({.client = {.players = 2}})).reason == EndReason::server_full);
+    arena.join({.client = {.player_count = 3}, .pad = restless});
+    CHECK(ending(arena, arena.add({.client = {.player_count = 2}})).reason == EndReason::full);
 
-    Guest& watcher = arena.join(
-        {.link = {.round_trip = 100ms}, .client = {.players = 0, .input_delay = tw::InputDelay::fixed(20)}});
+    Guest& watcher = arena.join({.link = {.round_trip = 100ms},
+                                 .client = {.player_count = 0, .input_delay = tw::InputDelay::fixed(20)}});
     CHECK(watcher->set_input(3, Pad{}) == tw::Status::no_such_player);
     arena.run(3s);
     CHECK(watcher->stats().rollbacks == 0);
@@ -154,7 +153,7 @@ TEST_CASE("joins and leaves reach the systems in the same frame everywhere") {
     CHECK(witness.replays.mismatched == 0);
 }
 
-TEST_CASE("a client that reconnects has its slot and only what survived") {
+TEST_CASE("a client that reconnects has its seat and only what survived") {
     Arena arena({.config = Config{.rocks = 5}, .hosts = {.timeout = 2s}});
     arena.server->add_local_player();
     Guest& guest = arena.join({.link = {.round_trip = 60ms}});
@@ -179,8 +178,8 @@ TEST_CASE("a client that reconnects has its slot and only what survived") {
     guest.check_agrees();
 }
 
-TEST_CASE("a held slot is freed when its time is up or its client is kicked") {
-    Arena arena({.server = {.hold_slots_for = 3s}, .hosts = {.timeout = 1s}});
+TEST_CASE("a held seat is freed when its time is up or its client is kicked") {
+    Arena arena({.server = {.hold_seats_for = 3s}, .hosts = {.timeout = 1s}});
     for (int i = 0; i < 2; ++i) arena.join();
     for (Guest& guest : arena.guests) guest.client.reset();
     arena.run_until([&] { return arena.count(Event::lost) == 2; });
@@ -273,7 +272,7 @@ TEST_CASE("options and calls that make no sense name their cure") {
     CHECK_MISUSE(tw::Server(game, arena.host, {.bytes_per_second = 10}), "bytes_per_second");
     CHECK_MISUSE(tw::Server(game, arena.host, {.match = {.config = tw::encode(Rock{})}}),
                  "MatchOptions::config");
-    CHECK_MISUSE(tw::Client(game, arena.host, {.players = 9}), "players");
+    CHECK_MISUSE(tw::Client(game, arena.host, {.player_count = 9}), "player_count");
     CHECK_MISUSE(tw::Client(game, arena.host).timeline(), "has_timeline");
     CHECK_MISUSE(arena.server->set_input(0, Team{}), "input type");
 

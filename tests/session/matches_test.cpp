@@ -47,7 +47,7 @@ public:
         for (Guest& guest : arena.guests) arena.set_link(guest, {});
         arena.run(4s);
         for (Guest& guest : arena.guests) {
-            if (guest->state() == tw::ClientState::disconnected) arena.reconnect(guest);
+            if (guest->state() == tw::ClientState::ended) arena.reconnect(guest);
         }
         arena.run(3s);
     }
@@ -101,7 +101,7 @@ private:
     }
 
     void add_guest() {
-        tw::ClientOptions options{.players = random_.between(0, 2)};
+        tw::ClientOptions options{.player_count = random_.between(0, 2)};
         options.input_delay = tw::InputDelay::automatic(random_.between(0, 6), 4);
         Guest& guest = arena.add({random_link(random_), options, game_of(arena.guests.size() + 1), restless});
         guest.period = up_to(random_, 30);

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 namespace soak_test {
 
@@ -81,14 +82,14 @@ private:
         tw::ServerOptions options;
         options.match.config = tw::encode(Config{.movers = 2, .rocks = 30});
         options.window = window;
-        options.hold_slots_for = 10s;
+        options.hold_seats_for = 10s;
         options.replication = mode;
         options.on_tick = [this](tw::Frame frame) {
             checksum_of(frame - 1) = server_.timeline().checksum(frame - 1).value();
             if (frame % 500 != 0) return;
             std::ignore = server_.timeline().command(frame, Decree{noise(4, 1)});
             server_.timeline().edit().set(door, Door{.value = static_cast<int>(frame % 7)});
-            server_.broadcast(Chat{"still here"});
+            std::ignore = server_.broadcast(Chat{"still here"});
         };
         return options;
     }
@@ -131,7 +132,7 @@ private:
     void update(tw::Client& client) {
         client.update(network_.now());
         totals_.troubles +=
-            std::ranges::count(client.events(), tw::ClientEvent::Kind::disconnected, &tw::ClientEvent::kind);
+            std::ranges::count(client.events(), tw::ClientEvent::Kind::ended, &tw::ClientEvent::kind);
         for (const tw::Frame frame : client.final_frames()) {
             ++totals_.compared;
             if (client.timeline().checksum(frame) != checksum_of(frame)) ++totals_.mismatched;

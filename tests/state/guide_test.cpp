@@ -107,9 +107,9 @@ void add_guards(tw::Game& game) {
     game.system("recover", leaf(Attack::recover, 1));
 
     tw::StateMachines machines;
-    machines.state<Duty>("Duty", {.machines = tw::Machines::local});
-    machines.state<Post>("Post", {.machines = tw::Machines::local});
-    machines.state<Attack>("Attack", {.machines = tw::Machines::local});
+    machines.state<Duty>("Duty", {.machines = tw::Machines::per_entity});
+    machines.state<Post>("Post", {.machines = tw::Machines::per_entity});
+    machines.state<Attack>("Attack", {.machines = tw::Machines::per_entity});
     machines.install(game);
 
     game.setup([](tw::World& world) {
@@ -133,7 +133,7 @@ tw::Game first_game() {
     // [register]
     tw::StateMachines machines;
     machines.state<Match>("Match");
-    machines.state<Pace>("Pace", {.machines = tw::Machines::local});
+    machines.state<Pace>("Pace", {.machines = tw::Machines::per_entity});
 
     machines.on_enter(Match::over, [](tw::World& world, const tw::Step& step, const tw::Transition<Match>&) {
         step.emit(0, Whistle{});

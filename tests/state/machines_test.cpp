@@ -33,8 +33,8 @@ TEST_CASE("a dependency that cannot be found is refused by name") {
     machines.state<Gait>("Stride");
     CHECK_MISUSE(start(machines),
                  R"("Stride" depends on "Mode", which is not registered. Call machines.state<Mode>)");
-    machines.state<Mode>("Mode", {.machines = tw::Machines::local});
-    CHECK_MISUSE(start(machines), R"("Stride" is global, but depends on "Mode", which has only local)");
+    machines.state<Mode>("Mode", {.machines = tw::Machines::per_entity});
+    CHECK_MISUSE(start(machines), R"("Stride" is global, but depends on "Mode", which has only per-entity)");
 }
 
 TEST_CASE("a state that is registered twice is refused") {
@@ -45,24 +45,25 @@ TEST_CASE("a state that is registered twice is refused") {
 
 TEST_CASE("an observer that could never be called is refused") {
     tw::StateMachines machines;
-    machines.on_enter<Mode>(ignore, {.machines = tw::Machines::local});
+    machines.on_enter<Mode>(ignore, {.machines = tw::Machines::per_entity});
     SUBCASE("of an unknown state") {
         CHECK_MISUSE(start(machines), R"("Mode" has an observer, but is not registered)");
     }
     SUBCASE("of one without transitions") {
-        machines.state<Mode>("Mode", {.machines = tw::Machines::local, .transitions = false});
+        machines.state<Mode>("Mode", {.machines = tw::Machines::per_entity, .transitions = false});
         CHECK_MISUSE(start(machines), "{.transitions = false}");
     }
     SUBCASE("of the wrong kind of machine") {
         machines.state<Mode>("Mode");
-        CHECK_MISUSE(start(machines), "asks for local machines, and the state has none");
+        CHECK_MISUSE(start(machines), "asks for per-entity machines, and the state has none");
     }
 }
 
 TEST_CASE("a state that opts out of everything still changes and adds one type to the game") {
     tw::StateMachines machines;
     machines.state<Mode>(
-        "Mode", {.machines = tw::Machines::local, .transitions = false, .scoping = false, .commands = false});
+        "Mode",
+        {.machines = tw::Machines::per_entity, .transitions = false, .scoping = false, .commands = false});
     tw::Game game;
     machines.install(game);
     const auto replicated = [](const tw::Game& of) {
@@ -83,14 +84,14 @@ TEST_CASE("a state that opts out of everything still changes and adds one type t
 TEST_CASE("asking for a machine that is not there names the cure") {
     tw::StateMachines machines;
     machines.state<Mode>("Mode");
-    machines.state<Screen>("Screen", {.machines = tw::Machines::local});
+    machines.state<Screen>("Screen", {.machines = tw::Machines::per_entity});
     const tw::Timeline timeline = start(machines);
     const tw::World& world = timeline.world();
     CHECK(tw::find_state<Mode>(world, ann) == nullptr);
     CHECK(tw::find_state<Screen>(world) == nullptr);
     CHECK_MISUSE(tw::find_state<Gait>(world), R"(Call machines.state<Gait>("Gait"))");
     CHECK_MISUSE(tw::current_state<Mode>(world, ann), "has only a global machine");
-    CHECK_MISUSE(tw::current_state<Screen>(world), "has only local machines");
+    CHECK_MISUSE(tw::current_state<Screen>(world), "has only per-entity machines");
     CHECK_MISUSE(tw::current_state<Screen>(world, ann),
                  R"(entity 1 has no machine for "Screen". Call add_machine)");
 }
@@ -119,7 +120,7 @@ TEST_CASE("a machine has its first value as soon as it is added") {
     CHECK(tw::current_state<Gait>(timeline.world(), ann) == Gait::walk);
 }
 
-TEST_CASE("a local machine depends on its entity's own or else on the global one") {
+TEST_CASE("a per-entity machine depends on its entity's own or else on the global one") {
     Run run;
     run.frame(start_playing(ann), [](tw::World& world) { tw::add_machine<Gait>(world, bob); });
     CHECK(run.frame(set(Mode::playing)) == "-title +playing +walk +walk@2 +sword +loud");

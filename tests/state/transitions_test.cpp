@@ -53,7 +53,8 @@ TEST_CASE("observers filter by value and by kind of machine") {
     machines.on_enter(Mode::paused, into(paused));
     machines.on_exit(Mode::title, into(title_left));
     machines.on_enter<Mode>(into(global), {.machines = tw::Machines::global});
-    machines.on_enter<Mode>(into(local_paused), {.value = Mode::paused, .machines = tw::Machines::local});
+    machines.on_enter<Mode>(into(local_paused),
+                            {.value = Mode::paused, .machines = tw::Machines::per_entity});
     Run run(machines);
     run.frame(start_playing(ann), set(Mode::paused));
     run.frame(set_on(ann, Mode::paused));

@@ -114,7 +114,7 @@ TEST_CASE("edits make one world into another and damaged ones are refused or har
             become(before);
             BitReader in = EditCoder::open(bytes);
             while (EditCoder::read_place(in)) coder.read_group(in, &store);
-            tw::Snapshot result(schema);
+            tw::Snapshot result = make_snapshot(schema);
             take_snapshot(data_of(result), 1, {}, [&](TypeId type) { return store.column(type).view(); });
             return result;
         };
@@ -124,7 +124,7 @@ TEST_CASE("edits make one world into another and damaged ones are refused or har
         for (int i = 0; i < 25; ++i) {
             const tw::Bytes bytes = damaged(edits, random);
             if (coder.accepts(bytes)) {
-                REQUIRE_OK(tw::Snapshot(schema).decode(play(bytes).encode()));
+                REQUIRE_OK(make_snapshot(schema).decode(play(bytes).encode()));
             } else {
                 ++refused;
             }

@@ -21,7 +21,7 @@ void build(tw::World& world) {
 }
 
 void come_and_go(tw::World& world, const tw::Step& step) {
-    for (tw::Player player = 0; player < step.players(); ++player) {
+    for (tw::Player player = 0; player < step.max_players(); ++player) {
         if (step.left(player)) {
             world.despawn(runner(player));
             world.modify_resource<Ledger>().left = step.frame();

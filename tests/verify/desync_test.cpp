@@ -144,7 +144,7 @@ TEST_CASE("a report stays small however much differs") {
         world.modify<Bag>(second).label.assign(100'000, 'x');
         for (int i = 0; i < 99; ++i) world.spawn_as(tw::Entity::from_id(100 + i));
     });
-    for (tw::Frame frame = 1; frame < 1000; ++frame) desync.add_mismatch({frame, 1, 2});
+    for (tw::Frame frame = 1; frame < 1000; ++frame) tw::detail::add_mismatch(desync, {frame, 1, 2});
     CHECK(desync.differences.size() == tw::max_desync_entries);
     CHECK(desync.unlisted_differences == 100 - tw::max_desync_entries);
     CHECK(desync.mismatches.size() == tw::max_desync_entries);

@@ -57,7 +57,7 @@ tw::Game make_game(System suspect = {}, const tw::SystemOptions& options = {}) {
         world.spawn_as(bullet, Bullet{});
     });
     game.system("run", [](tw::World& world, const tw::Step& step) {
-        for (tw::Player player = 0; player < step.players(); ++player) {
+        for (tw::Player player = 0; player < step.max_players(); ++player) {
             const Pad& pad = step.input<Pad>(player);
             world.modify<Runner>(runner(player)).x += static_cast<float>(pad.x) * step.dt();
             if (pad.fire && !step.previous_input<Pad>(player).fire) world.spawn_by(runner(player), Bullet{});

@@ -36,13 +36,13 @@ void declare(Flags& flags, ClientArguments& arguments) {
     add_controller_flags(flags, arguments.player);
     add_window_flags(flags, arguments.window);
     const Flag token = flags.text("--token FILE", arguments.token_file, "For a server that has a key");
-    flags.number("--id N", arguments.id, 1, INT32_MAX, "Who we are; the same id gets its slot back")
+    flags.number("--id N", arguments.id, 1, INT32_MAX, "Who we are; the same id gets its seat back")
         .excludes(token);
     flags.number("--timeout S", arguments.timeout_seconds, 1, 3600, "The silence that ends the connection")
         .excludes(token);
     flags.number("--input-delay FRAMES", arguments.input_delay, 0, 30,
                  "Trades delay for shallower rollbacks");
-    flags.number("--players N", arguments.common.chosen.rules.players, 1, max_players, "Slots in the match");
+    flags.number("--players N", arguments.common.chosen.rules.players, 1, max_players, "Seats in the match");
     add_match_flags(flags, arguments.common);
     add_run_flags(flags, arguments.common);
 }

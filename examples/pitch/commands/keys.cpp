@@ -20,7 +20,7 @@ void declare_keygen(Flags& flags, KeygenArguments& arguments) {
 }
 
 void run_keygen(const KeygenArguments& arguments) {
-    if (const auto failure = tw::Key::generate().save(arguments.file)) throw UsageError(failure->message);
+    if (const auto saved = tw::Key::generate().save(arguments.file); !saved) throw UsageError(saved.error());
     Output(false).say(text("Wrote a new key to ", arguments.file, '.'));
 }
 
@@ -37,7 +37,7 @@ void declare_token(Flags& flags, TokenArguments& arguments) {
     flags.text("FILE", arguments.file, "Where to write the token").required();
     flags.text("--key FILE", arguments.key_file, "The server's key").required();
     flags.texts("--server HOST:PORT", arguments.servers, "Where the token is good").required();
-    flags.number("--id N", arguments.id, "Whose it is; the same id gets its slot back");
+    flags.number("--id N", arguments.id, "Whose it is; the same id gets its seat back");
     flags.number("--lifetime S", arguments.lifetime_seconds, 1, 86'400, "How long it can start a connection");
     flags.text("--user-data TEXT", arguments.user_data, "For the server, such as the player's name");
 }
@@ -54,7 +54,7 @@ void run_token(const TokenArguments& arguments) {
 
     const auto token =
         value_or_throw<UsageError>(tw::ConnectToken::make(key, std::chrono::system_clock::now(), options));
-    if (const auto failure = token.save(arguments.file)) throw UsageError(failure->message);
+    if (const auto saved = token.save(arguments.file); !saved) throw UsageError(saved.error());
     Output(false).say(text("Wrote a token for client ", arguments.id, " to ", arguments.file,
                            ". It is good for one connection within ", arguments.lifetime_seconds, " s."));
 }

@@ -33,7 +33,7 @@ void declare(Flags& flags, MatchArguments& arguments) {
     flags.number("--clients N", arguments.clients, 1, max_players, "Clients, each with a link of its own");
     flags.number("--bots N", arguments.bots, 0, max_players - 1, "Bots on the server");
     flags.number("--players N", arguments.players, 1, max_players,
-                 "Slots, if more than clients and bots fill");
+                 "Seats, if more than clients and bots fill");
     flags.text("--pads DIR", arguments.pad_folder,
                "Clients play DIR/1.csv, DIR/2.csv and so on, not as bots");
     flags.number("--input-delay FRAMES", arguments.input_delay, 0, 30,
@@ -50,9 +50,9 @@ void declare(Flags& flags, MatchArguments& arguments) {
 Settings settings_of(const MatchArguments& arguments) {
     Settings settings = arguments.common.settings();
     const int needed = arguments.clients + arguments.bots;
-    const int slots = arguments.players > 0 ? arguments.players : max_players;
-    if (needed > slots)
-        throw UsageError(text("--clients and --bots need ", needed, " slots, but there are ", slots));
+    const int seats = arguments.players > 0 ? arguments.players : max_players;
+    if (needed > seats)
+        throw UsageError(text("--clients and --bots need ", needed, " seats, but there are ", seats));
     settings.rules.players = std::max(needed, arguments.players);
     return settings;
 }

@@ -221,7 +221,7 @@ private:
         output_.say(line);
 
         if (event.kind == PeerKind::ended && event.reason != tw::EndReason::left) failure_ = event.text;
-        if (event.kind == PeerKind::disconnected) {
+        if (event.kind == PeerKind::left) {
             lost_ = event.reason == tw::EndReason::connection_lost && event.frame <= last_frame_;
         }
         if (event.desync) {

@@ -31,8 +31,8 @@ struct ServerArguments {
 void declare(Flags& flags, ServerArguments& arguments) {
     flags.number("--port P", arguments.port, 0, UINT16_MAX, "The UDP port; 0 lets the system choose");
     flags.text("--bind ADDRESS", arguments.bind, "Where to listen; 0.0.0.0 or :: is everywhere");
-    flags.number("--players N", arguments.common.chosen.rules.players, 1, max_players, "Slots in the match");
-    flags.number("--bots N", arguments.bots, 0, max_players, "Slots that the server's own bots take");
+    flags.number("--players N", arguments.common.chosen.rules.players, 1, max_players, "Seats in the match");
+    flags.number("--bots N", arguments.bots, 0, max_players, "Seats that the server's own bots take");
     const Flag key =
         flags.text("--key FILE", arguments.key_file, "Admit only holders of a token made with it");
     flags.texts("--public-address HOST:PORT", arguments.public_addresses, "What tokens call this server")

@@ -22,7 +22,8 @@ void recover(tw::World& world, const tw::Step& step) {
 void add_conditions(tw::Game& game, tw::StateMachines& machines) {
     // By re-entry, a second dart starts the stun afresh.
     machines.state<Condition>(
-        "Condition", {.machines = tw::Machines::local, .reenter = true, .scoping = false, .commands = false});
+        "Condition",
+        {.machines = tw::Machines::per_entity, .reenter = true, .scoping = false, .commands = false});
     game.system("recover", recover);
 }
 

@@ -21,7 +21,7 @@ void line_up(tw::World& world, tw::Player player) {
 }
 
 void join_and_leave(tw::World& world, const tw::Step& step) {
-    for (tw::Player player = 0; player < step.players(); ++player) {
+    for (tw::Player player = 0; player < step.max_players(); ++player) {
         const tw::Entity entity = footballer_id(player);
         if (step.left(player)) world.despawn(entity);
         if (step.joined(player) && !world.alive(entity)) {

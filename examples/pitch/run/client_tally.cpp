@@ -11,7 +11,7 @@ void ClientTally::note(const tw::Client& client, tw::Time now, double lead_frame
         if (event.desync && desyncs_.size() < most_desyncs) desyncs_.push_back(*event.desync);
         if (event.kind == Kind::drifting || event.kind == Kind::steadied) ++switches_;
         if (event.kind == Kind::synchronised && !synchronised_at_) synchronised_at_ = now;
-        if (event.kind == Kind::disconnected) end_ = event;
+        if (event.kind == Kind::ended) end_ = event;
     }
     const double seconds = std::chrono::duration<double>(now - std::exchange(last_, now)).count();
     if (client.state() != tw::ClientState::playing) return;

@@ -7,7 +7,7 @@
 namespace pitch {
 
 MatchServer::MatchServer(const tw::Game& game, tw::Host& host, tw::ServerOptions options)
-    : slots_(game.options().max_players), session_(game, host, with_inputs(std::move(options))) {}
+    : seats_(game.options().max_players), session_(game, host, with_inputs(std::move(options))) {}
 
 tw::ServerOptions MatchServer::with_inputs(tw::ServerOptions options) {
     options.on_tick = [this, also = std::move(options.on_tick)](tw::Frame frame) {
@@ -20,7 +20,7 @@ tw::ServerOptions MatchServer::with_inputs(tw::ServerOptions options) {
 }
 
 bool MatchServer::add_player(Controller controller) {
-    for (tw::Player player = slots_ - 1; player >= 0; --player) {
+    for (tw::Player player = seats_ - 1; player >= 0; --player) {
         if (!session_.add_local_player({}, player)) continue;
         players_.emplace_back(player, std::move(controller));
         return true;

@@ -19,7 +19,7 @@ public:
     MatchServer(const tw::Game& game, tw::Host& host, tw::ServerOptions options);
     MatchServer(MatchServer&&) = delete;
 
-    /// Gives the last free slot to `controller`, which leaves the first for clients. False if none is free.
+    /// Gives the last free seat to `controller`, which leaves the first for clients. False if none is free.
     bool add_player(Controller controller);
     /// Adds up to `count` bots.
     void add_bots(int count, std::uint64_t seed);
@@ -30,7 +30,7 @@ public:
 private:
     tw::ServerOptions with_inputs(tw::ServerOptions options);
 
-    int slots_;
+    int seats_;
     std::vector<std::pair<tw::Player, Controller>> players_;
     tw::Server session_;
 };

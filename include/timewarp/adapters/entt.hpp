@@ -1,5 +1,6 @@
 #pragma once
 
+/// @file
 /// For a game whose systems work on an `entt::registry`, with EnTT 3.13 or later.
 
 #include <timewarp/game/game.hpp>

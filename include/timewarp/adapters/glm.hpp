@@ -1,5 +1,6 @@
 #pragma once
 
+/// @file
 /// Lets GLM's vectors, quaternions and matrices be fields of components, inputs and messages. All three can
 /// be given to quantised(), quaternions to quantised_rotation(), and the first two to Presenter::smooth().
 ///

@@ -7,6 +7,7 @@
 
 namespace timewarp {
 
+/// Ascending in gravity.
 enum class LogLevel : std::uint8_t { debug, info, warning, error };
 
 /// The enumerator's name, such as "warning".
@@ -19,9 +20,11 @@ struct Log {
     /// The least level that reaches the sink.
     LogLevel level = LogLevel::info;
 
+    /// Whether a line of that level would reach the sink: ask before making words that cost something.
     [[nodiscard]] bool wants(LogLevel at) const noexcept { return sink && at >= level; }
 
-    /// Joins the parts into a line, with control characters replaced, since parts may come from the network.
+    /// For a Host or Transport of your own. If wants(), it joins the parts into a line for the sink, with
+    /// control characters replaced, since parts may come from the network.
     void write(LogLevel at, std::initializer_list<std::string_view> parts) const;
 };
 

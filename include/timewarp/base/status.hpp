@@ -6,6 +6,10 @@
 namespace timewarp {
 
 /// The outcome of a call that can be refused in the ordinary run of things. A refused call changes nothing.
+///
+/// It is `[[nodiscard]]` where a refusal loses an input, a fact or a reliable message that was meant for
+/// somebody. Elsewhere it may be ignored: it says that the player or client has gone, or stands for a lost
+/// datagram.
 enum class Status : std::uint8_t {
     ok,
     too_old,        ///< The frame has left the window, or is already final.

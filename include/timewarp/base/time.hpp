@@ -8,6 +8,7 @@ namespace timewarp {
 /// A count of simulation steps. State N is the world after frame N; state 0 is what `setup` built.
 using Frame = std::int64_t;
 
+/// Any whole `std::chrono` duration converts to it, such as `50ms`.
 using Duration = std::chrono::nanoseconds;
 
 /// A moment on the caller's monotonic clock, counted from any origin. The library never reads a clock.

@@ -6,6 +6,7 @@ namespace timewarp {
 /// Anything else goes to the nearest of them, and NaN to the one nearest zero.
 /// A grid is part of its type's encoding, so it must not depend on the value.
 struct Grid {
+    /// Both ends are at most 2^40 steps from zero, or 2^23 for a `float`.
     double min = 0;
     double max = 0;
     /// A whole number for an integer field.

@@ -22,6 +22,15 @@ struct Field {
     std::optional<Grid> grid{};
 };
 
+/// A struct of numbers that C++ has never seen, such as a script's. It is copied bytewise and starts as
+/// zeros. All of it rolls back; the listed fields are sent and compared.
+struct Layout {
+    /// In bytes: 0 for a tag.
+    std::size_t size = 0;
+    /// In the order of their encoding. Fields that overlap, stick out or are misaligned are Misuse.
+    std::vector<Field> fields{};
+};
+
 namespace detail {
 
 class Codec;

@@ -7,11 +7,13 @@
 
 namespace timewarp {
 
-/// A seat in the match, counted from 0.
+/// A seat in the match, from 0 to below GameOptions::max_players. Sessions give seats to clients, peers and
+/// bots.
 using Player = int;
 
 /// How far behind its frame an input's player was seeing the world, in 256ths of a frame.
 using ViewLag = std::uint16_t;
+/// The ViewLag of one whole frame.
 inline constexpr int view_lag_per_frame = 256;
 
 /// All that the systems can see of one player in one frame.
@@ -19,9 +21,9 @@ struct PlayerInput {
     Encoded value{};      ///< Of the game's input type. Empty is taken for that type's default.
     ViewLag view_lag = 0; ///< Always 0 in a game without lag compensation.
     bool guessed = false; ///< The authority did not have the real input in time.
-    bool joined = false;
-    bool left = false;
-    Encoded join_data{}; ///< With `joined`, of the game's join data type. Empty is taken for its default.
+    bool joined = false;  ///< The seat is taken in this frame.
+    bool left = false;    ///< It is given up in this frame, and before any join.
+    Encoded join_data{};  ///< With `joined`, of the game's join data type. Empty is taken for its default.
 
     friend bool operator==(const PlayerInput&, const PlayerInput&) = default;
 };
@@ -29,7 +31,7 @@ struct PlayerInput {
 /// An order to the systems that is no player's input, such as an operator's "restart".
 struct Command {
     std::uint16_t type = 0; ///< The type's place among the game's commands, by name.
-    Encoded value{};
+    Encoded value{};        ///< Of that type.
 
     friend bool operator==(const Command&, const Command&) = default;
 };
@@ -41,7 +43,7 @@ inline constexpr std::size_t max_commands_per_frame = 256;
 /// one unit.
 struct FrameInputs {
     std::vector<PlayerInput> players{}; ///< One for each of the game's `max_players`.
-    std::vector<Command> commands{};
+    std::vector<Command> commands{};    ///< In their order of arrival.
 
     friend bool operator==(const FrameInputs&, const FrameInputs&) = default;
 };

@@ -22,20 +22,26 @@ struct FrozenRules;
 /// The game as it stands, checked. Any number of threads may ask at once.
 [[nodiscard]] std::shared_ptr<const Rules> rules_of(const Game& game);
 
+/// Registers a component or a resource that has been described already.
+void add_type(Game& game, StateType type);
+
 } // namespace detail
 
 /// The rules of a game, written once for every way of running it: its types, its setup and its systems.
 ///
 /// A Timeline shares a frozen copy, so later changes do not reach it, and the Game need not outlive it. One
 /// Game's functions may be called by many timelines at once, so they keep no state of their own.
-/// Names identify types between builds; the order in which types are registered does not matter.
+/// Names identify types between builds; the order in which types are registered does not matter. An empty
+/// name, or registering one name or type twice, is Misuse, and so is using a type that is not registered.
 class Game {
 public:
+    /// An option outside its range is Misuse.
     explicit Game(GameOptions options = {});
 
     [[nodiscard]] const GameOptions& options() const noexcept { return rules_.options; }
 
-    /// The type of one player's input for one frame. Its default is "nothing pressed".
+    /// The type of one player's input for one frame. Its default is "nothing pressed". A game has one such
+    /// type: a second is Misuse.
     template <class T> void input(InputOptions<T> options = {}) {
         set_input(detail::erase_options(encodable<T>(), std::move(options)));
     }
@@ -51,13 +57,14 @@ public:
                                   std::move(options)));
     }
 
-    /// The match's configuration: a resource that holds TimelineOptions::config when setup runs.
+    /// The match's configuration: a resource that holds TimelineOptions::config when setup runs. A second is
+    /// Misuse.
     template <class T> void config(std::string name) {
         set_config(resource_key<T>);
         resource<T>(std::move(name));
     }
 
-    /// The type of what comes with a player's join, such as a name or a team.
+    /// The type of what comes with a player's join, such as a name or a team. A second is Misuse.
     template <class T> void join_data() { set_join_data(encodable<T>()); }
 
     /// A type for Timeline::command() and Step::each_command().
@@ -95,7 +102,7 @@ public:
     template <class T, class Saved = NothingSaved, class Make>
     void local(std::string name, Make make, LocalOptions<T, Saved> options = {}) {
         if constexpr (!std::is_same_v<Saved, NothingSaved>) {
-            const TypeInfo saved = detail::type_info_of<Saved>(detail::saved_key<T>);
+            const detail::TypeInfo saved = detail::type_info_of<Saved>(detail::saved_key<T>);
             add({name + ".saved", saved, Tracking::unsent});
         }
         add(detail::erase_options(std::move(name), std::move(make), std::move(options)));
@@ -104,7 +111,9 @@ public:
     /// Builds state 0, with the configuration and the seeded generator in place. Several run in their order.
     void setup(std::function<void(World&)> build);
 
-    /// Adds a system, which runs in every frame and again in every replay of it.
+    /// Adds a system, `run(World&, const Step&)`, which runs in every frame and again in every replay of it.
+    /// What it writes must follow from the world, the step's inputs and its locals alone. The name is for
+    /// reports.
     template <class F> void system(std::string_view name, F run, const SystemOptions& options = {}) {
         static_assert(
             std::is_invocable_v<const F&, World&, const Step&>,
@@ -113,7 +122,8 @@ public:
         add_system(name, std::move(run), options);
     }
 
-    /// Adds a read-only system. A replay that stops early does not show it the frames that were spared.
+    /// Adds a read-only system, `run(const World&, const WatchStep&)`. A replay that stops early does not
+    /// show it the frames that were spared.
     template <class F> void watch(std::string_view name, F run, WatchOptions options = {}) {
         static_assert(
             std::is_invocable_v<const F&, const World&, const WatchStep&>,
@@ -123,17 +133,21 @@ public:
     }
 
     /// @name Untyped forms
-    /// For types that were described at run time: see TypeInfo::plain_struct().
+    /// For types that were described at run time, each under a key from TypeKey::named().
     /// @{
-    void input(TypeInfo type) { set_input({std::move(type)}); }
-    /// It is a resource if its key is.
-    void component(std::string name, TypeInfo type, ComponentOptions<const void*> options = {});
+    /// Its missing inputs are predicted by repeating the last.
+    void input(const TypeKey& type, Layout layout);
+    /// It is a resource if its key is: see TypeKey::as_resource(). The functions in `options` get pointers to
+    /// the values.
+    void component(std::string name, const TypeKey& type, Layout layout,
+                   ComponentOptions<const void*> options = {});
     /// @}
 
 private:
     friend std::shared_ptr<const detail::Rules> detail::rules_of(const Game& game);
+    friend void detail::add_type(Game& game, detail::StateType type);
 
-    template <class T> [[nodiscard]] static TypeInfo encodable() {
+    template <class T> [[nodiscard]] static detail::TypeInfo encodable() {
         static_assert(detail::Serializable<T>,
                       "timewarp: this type is sent, so give it a serialize function.");
         return detail::type_info_of<T>();
@@ -149,7 +163,7 @@ private:
     void add_watch(std::string_view name, std::function<void(const World&, const WatchStep&)> run,
                    WatchOptions options);
     void set_input(detail::InputType type);
-    void set_join_data(TypeInfo type);
+    void set_join_data(detail::TypeInfo type);
     void set_config(const TypeKey& key);
 
     detail::Rules rules_; ///< Without a schema, which is made of types_.

@@ -12,12 +12,14 @@ namespace timewarp {
 
 class World;
 
+/// What every machine in a match must agree on, besides the types and the systems.
 struct GameOptions {
     /// Frames a second, from 1 to 10,000.
     int tick_rate = 60;
     /// From 1 to 1,024.
     int max_players = 2;
     /// A fact revives a dead entity with all that it had if it died fewer frames than this before the fact.
+    /// From 0 to 65,536.
     Frame revival_frames = 30;
     /// How many frames back Step::as_seen_by() may look, up to 255. With 0 there is no lag compensation.
     Frame max_view_lag = 0;
@@ -27,6 +29,7 @@ struct GameOptions {
 template <class T> struct ComponentOptions {
     /// Whether a rollback that changes a value reports a TimewarpCorrection.
     bool log_corrections = false;
+    /// Whether it rolls back, and whether a server sends it.
     Tracking tracking = Tracking::replicated;
     /// Says that a prediction is close enough: the fact then causes no rollback, and takes effect at the next
     /// replay of its frame.
@@ -37,6 +40,8 @@ template <class T> struct ComponentOptions {
     std::function<std::uint64_t(const T&)> hash{};
 };
 
+/// For Game::input(). `predict` runs on every machine, so it must be as deterministic as a system. `merge`
+/// and `release` serve the set_input() of sessions.
 template <class T> struct InputOptions {
     /// The input `age` frames (1 or more) after the `last` that is known. Without it, that one is repeated.
     /// See fade_to_neutral().
@@ -49,6 +54,7 @@ template <class T> struct InputOptions {
     std::function<T(const T& used)> release{};
 };
 
+/// For Game::effect(): how a Presenter treats effects of the type.
 struct EffectOptions {
     /// Whether a server sends the effects that it really emitted. On a client only that list then confirms or
     /// cancels one, and it starts those that the client never predicted.
@@ -62,6 +68,7 @@ struct EffectOptions {
 /// Systems run by stage, and within a stage in the order of registration.
 enum class Stage : std::uint8_t { first, main, last };
 
+/// For Game::system().
 struct SystemOptions {
     Stage stage = Stage::main;
     /// For what should never be predicted. Clients skip the system, and get its results as facts.
@@ -73,6 +80,7 @@ struct SystemOptions {
 /// In which runs of a frame a read-only system takes part.
 enum class Runs : std::uint8_t { always, fresh_only, replays_only };
 
+/// For Game::watch().
 struct WatchOptions {
     Stage stage = Stage::main;
     Runs runs = Runs::always;
@@ -81,6 +89,7 @@ struct WatchOptions {
 /// Stands for the saved state of a local that saves none.
 struct NothingSaved {};
 
+/// For Game::local(): the hooks that keep a local in step with the world. Give `save` and `load` together.
 template <class T, class Saved = NothingSaved> struct LocalOptions {
     /// Writes down, at the end of each frame, what `load` needs. It rolls back and is checksummed, as a
     /// Tracking::unsent type is.

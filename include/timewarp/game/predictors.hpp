@@ -9,6 +9,7 @@ template <class T> [[nodiscard]] auto repeat_input() {
     return [](const T& last, Frame) { return last; };
 }
 
+/// For fade_to_neutral(). Both count frames since the last known input.
 struct FadeOptions {
     Frame hold_frames = 6;  ///< How long the last input is repeated as it was.
     Frame fade_frames = 12; ///< How long its axes then take to reach their defaults.

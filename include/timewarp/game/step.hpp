@@ -9,17 +9,16 @@ namespace timewarp {
 
 /// A component as a player saw it: `fraction` of the way from one state to the next.
 template <class T> struct Seen {
-    T from;
-    T to;
-    float fraction;
+    T from;         ///< In the earlier state.
+    T to;           ///< In the later one.
+    float fraction; ///< From 0 to 1.
 };
 
-/// What a system knows of the frame that it is making. Naming a player that the game lacks is Misuse.
+/// What a system knows of the frame that it is making. It lasts for the system's call, as do the references
+/// that it gives. Naming a player that the game lacks, or a type that it has not registered, is Misuse.
 class Step {
 public:
-    /// Steps are made by a Timeline.
-    explicit Step(const detail::FrameContext& context) noexcept : context_(&context) {}
-
+    /// The frame being made: 1 for the first after setup.
     [[nodiscard]] Frame frame() const noexcept { return context_->frame; }
 
     /// The length of a frame in seconds.
@@ -28,10 +27,14 @@ public:
     /// Whether this frame has run before. What a system writes must not depend on it.
     [[nodiscard]] bool replaying() const noexcept { return context_->replaying; }
 
-    /// The game's `max_players`.
-    [[nodiscard]] int players() const noexcept { return static_cast<int>(context_->inputs->values.size()); }
+    /// How many seats there are, taken or not. Who is in the match is the game's own state: spawn an entity
+    /// or set a flag on joined(), and undo that on left().
+    [[nodiscard]] int max_players() const noexcept {
+        return static_cast<int>(context_->inputs->values.size());
+    }
 
-    /// The player's input: the real one if it is known, and otherwise a prediction.
+    /// The player's input: the real one if it is known, and otherwise a prediction. A seat that nobody has
+    /// gives the type's default.
     template <class T> [[nodiscard]] const T& input(Player player) const {
         return *static_cast<const T*>(input_in(*context_->inputs, player, type_key<T>));
     }
@@ -44,8 +47,10 @@ public:
     /// Whether the authority had to guess the input, because the real one came too late.
     [[nodiscard]] bool guessed(Player player) const { return of(player).guessed; }
 
-    /// Whether the player joins or leaves in this frame. If both, one has left and another takes the seat.
+    /// Whether the player takes the seat in this frame.
     [[nodiscard]] bool joined(Player player) const { return of(player).joined; }
+    /// Whether the player gives the seat up in this frame. If joined() too, another takes it: handle the
+    /// leave first.
     [[nodiscard]] bool left(Player player) const { return of(player).left; }
 
     /// What came with the player's join in this frame, or else the type's default.
@@ -55,7 +60,7 @@ public:
 
     /// Calls f(const T&) for each of this frame's commands of that type, in their order.
     template <class T, class F> void each_command(F&& f) const {
-        each_command(type_key<T>, [&](const void* command) { f(T(*static_cast<const T*>(command))); });
+        visit_commands(type_key<T>, [&](const void* command) { f(T(*static_cast<const T*>(command))); });
     }
 
     /// Reports something to be seen or heard. The type and `key` tell it from others near it in time, so that
@@ -83,21 +88,25 @@ public:
         return input_in(*context_->inputs, player, type);
     }
     [[nodiscard]] const void* join_data(Player player, const TypeKey& type) const;
-    void each_command(const TypeKey& type, detail::FunctionRef<void(const void*)> visit) const;
+    /// Calls f(const void*).
+    template <class F> void each_command(const TypeKey& type, F&& f) const {
+        visit_commands(type, [&](const void* command) { f(command); });
+    }
     void emit(std::uint64_t key, const TypeKey& type, const void* effect) const;
     [[nodiscard]] void* local(const TypeKey& type) const;
     [[nodiscard]] Seen<const void*> as_seen_by(Player player, Entity entity, const TypeKey& type) const;
     /// @}
 
-protected:
-    [[nodiscard]] const detail::FrameContext& context() const noexcept { return *context_; }
+private:
+    friend class WatchStep;
+
+    explicit Step(const detail::FrameContext& context) noexcept : context_(&context) {}
 
     [[nodiscard]] std::size_t index_of(Player player) const {
-        if (player < 0 || player >= players()) fail_player(player);
+        if (player < 0 || player >= max_players()) fail_player(player);
         return static_cast<std::size_t>(player);
     }
 
-private:
     [[nodiscard]] const PlayerInput& of(Player player) const {
         return context_->inputs->inputs.players[index_of(player)];
     }
@@ -108,6 +117,7 @@ private:
         return used.values[index_of(player)];
     }
 
+    void visit_commands(const TypeKey& type, detail::FunctionRef<void(const void*)> visit) const;
     [[noreturn]] void fail_player(Player player) const;
 
     const detail::FrameContext* context_;
@@ -116,12 +126,15 @@ private:
 /// A Step as a read-only system sees it. That may also know what differs from machine to machine.
 class WatchStep : public Step {
 public:
-    using Step::Step;
-
     /// Whether the player's input is still this machine's own prediction.
     [[nodiscard]] bool predicted(Player player) const {
-        return context().inputs->predicted[index_of(player)];
+        return context_->inputs->predicted[index_of(player)];
     }
+
+private:
+    friend class detail::Simulation;
+
+    explicit WatchStep(const detail::FrameContext& context) noexcept : Step(context) {}
 };
 
 } // namespace timewarp

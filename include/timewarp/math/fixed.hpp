@@ -11,7 +11,7 @@ namespace timewarp {
 /// arithmetic uses integers alone, so no compiler flag or processor mode changes it.
 ///
 /// Nothing is undefined. A result rounds to the nearest step, ties away from zero, and one out of range
-/// becomes min() or max(), as does a division by zero. Zero divided by zero is zero.
+/// becomes lowest() or highest(), as does a division by zero. Zero divided by zero is zero.
 class Fixed {
 public:
     constexpr Fixed() noexcept = default;
@@ -34,9 +34,9 @@ public:
         return with_sign(raw < 0, size_of(raw));
     }
     /// The largest number, 2^31 less one step.
-    [[nodiscard]] static constexpr Fixed max() noexcept { return with_sign(false, most); }
-    /// The smallest number, which is -max().
-    [[nodiscard]] static constexpr Fixed min() noexcept { return with_sign(true, most); }
+    [[nodiscard]] static constexpr Fixed highest() noexcept { return with_sign(false, most); }
+    /// The smallest number, which is -highest().
+    [[nodiscard]] static constexpr Fixed lowest() noexcept { return with_sign(true, most); }
     /// Pi, to the nearest step.
     [[nodiscard]] static constexpr Fixed pi() noexcept { return from_raw(0x3'243F'6A89); }
 
@@ -55,8 +55,8 @@ public:
 
     friend constexpr Fixed operator-(Fixed a) noexcept { return with_sign(a.raw_ > 0, size_of(a.raw_)); }
     friend constexpr Fixed operator+(Fixed a, Fixed b) noexcept {
-        if (b.raw_ > 0 && a.raw_ > INT64_MAX - b.raw_) return max();
-        if (b.raw_ < 0 && a.raw_ < INT64_MIN - b.raw_) return min();
+        if (b.raw_ > 0 && a.raw_ > INT64_MAX - b.raw_) return highest();
+        if (b.raw_ < 0 && a.raw_ < INT64_MIN - b.raw_) return lowest();
         return from_raw(a.raw_ + b.raw_);
     }
     friend constexpr Fixed operator-(Fixed a, Fixed b) noexcept { return a + -b; }

@@ -17,6 +17,7 @@ namespace timewarp {
 /// Draw once in a statement. C++ leaves the order of a call's arguments open, and compilers do differ.
 class Random {
 public:
+    /// As with the seed 0.
     constexpr Random() noexcept = default;
     constexpr explicit Random(std::uint64_t seed) noexcept : seed_(seed) {}
 

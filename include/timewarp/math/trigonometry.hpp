@@ -1,7 +1,8 @@
 #pragma once
 
-// The standard library's trigonometry differs between platforms in its last bit. These functions use only
-// operations that IEEE 754 defines exactly, so they give the same bits everywhere. Angles are in radians.
+/// @file
+/// The standard library's trigonometry differs between platforms in its last bit. These functions use only
+/// operations that IEEE 754 defines exactly, so they give the same bits everywhere. Angles are in radians.
 
 namespace timewarp {
 

@@ -25,17 +25,17 @@ inline constexpr std::size_t user_data_bytes = 256;
 /// Why a connection ended or, from no_answer on, was never made.
 enum class DisconnectReason : std::uint8_t {
     none,
-    closed_here,  ///< This end called disconnect() or close().
-    closed_there, ///< The other end did.
-    timed_out,
-    replaced, ///< It had gone silent, and its client id or address connected again.
-    flooding, ///< The client passed HostOptions::max_datagrams_per_second.
-    no_answer,
-    handshake_timed_out,
-    server_full,
-    id_in_use,
-    token_expired,
-    token_invalid,
+    closed_here,         ///< This end called disconnect() or close().
+    closed_there,        ///< The other end did.
+    timed_out,           ///< Nothing came for HostOptions::timeout, or for the token's.
+    replaced,            ///< It had gone silent, and its client id or address connected again.
+    flooding,            ///< The client passed HostOptions::max_datagrams_per_second.
+    no_answer,           ///< The server was never heard.
+    handshake_timed_out, ///< It answered, and then fell silent.
+    server_full,         ///< It has HostOptions::max_clients connections.
+    id_in_use,           ///< A live connection has this client id or address.
+    token_expired,       ///< Its lifetime had passed. Get a new one.
+    token_invalid,       ///< It expires before it was made.
 };
 
 /// The enumerator's name, such as "timed_out".
@@ -48,9 +48,9 @@ enum class DisconnectReason : std::uint8_t {
 struct HostEvent {
     enum class Kind : std::uint8_t { connected, payload, disconnected };
     Kind kind = Kind::payload;
-    ClientId client = 0;
-    ByteView bytes{}; ///< The payload; or, when a client connects to this server, its user data.
-    DisconnectReason reason = DisconnectReason::none;
+    ClientId client = 0; ///< At the client end, the_server.
+    ByteView bytes{};    ///< The payload; or, when a client connects to this server, its user data.
+    DisconnectReason reason = DisconnectReason::none; ///< For `disconnected`.
 };
 
 /// Why a host dropped a datagram.
@@ -62,9 +62,10 @@ enum class Junk : std::uint8_t {
     replayed,      ///< It came before, or is too old to tell.
     token_expired, ///< A request or answer that came too late.
     token_invalid, ///< A token made with another key or for another server.
-    token_reused,
-    refused, ///< A sound request, but the server is full or closed, or the id or address is taken.
+    token_reused,  ///< A token that has made a connection already.
+    refused,       ///< A sound request, but the server is full or closed, or the id or address is taken.
 };
+/// How many enumerators Junk has.
 inline constexpr std::size_t junk_kinds = 9;
 
 /// The enumerator's name, such as "replayed".
@@ -75,7 +76,7 @@ struct ConnectionStats {
     Address address{};
     Traffic sent{};
     Traffic received{};
-    Time last_heard{};
+    Time last_heard{}; ///< The `now` of the update that last heard from the other end.
 };
 
 /// A host since it was made, handshakes and junk included. Its transport counts empty and oversize datagrams.
@@ -85,6 +86,7 @@ struct HostStats {
     Traffic received{};
     std::array<std::uint64_t, junk_kinds> junk{}; ///< Indexed by Junk.
 
+    /// How many datagrams were dropped for that reason.
     [[nodiscard]] std::uint64_t dropped(Junk kind) const noexcept {
         return junk[static_cast<std::size_t>(kind)];
     }
@@ -92,7 +94,7 @@ struct HostStats {
     [[nodiscard]] std::uint64_t dropped() const noexcept;
 };
 
-/// What all the library's hosts take. A value that is not positive is misuse.
+/// What all the library's hosts take. A value that is not positive is Misuse.
 struct HostOptions {
     /// Your game's own number. Hosts that differ in it ignore each other.
     std::uint64_t protocol_id = 0;

@@ -16,6 +16,7 @@ namespace timewarp {
 /// repeats from its last timestamp. Copies share the timestamps.
 class LinkTrace {
 public:
+    /// What may leave at one timestamp.
     static constexpr std::size_t slot_bytes = 1500;
     /// The longest text that is read: more than an hour of a 20 Mbit/s link.
     static constexpr std::size_t max_text_bytes = 64 << 20;
@@ -30,7 +31,9 @@ public:
     /// Parses the file at `path`. A failure names the file.
     static Result<LinkTrace> load(const std::string& path);
 
+    /// True for no bottleneck.
     [[nodiscard]] bool empty() const noexcept { return !slots_; }
+    /// The timestamps, counted from the start.
     [[nodiscard]] std::span<const Duration> slots() const noexcept;
 
 private:

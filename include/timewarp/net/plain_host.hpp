@@ -12,7 +12,7 @@ namespace timewarp {
 [[nodiscard]] std::unique_ptr<Host> make_plain_server(Transport& transport, const HostOptions& options = {});
 
 /// The client end, which starts to connect at its first update. It makes one connection: to connect again,
-/// make another with the same `id`. More than user_data_bytes of user data is misuse.
+/// make another with the same `id`. More than user_data_bytes of user data is Misuse.
 [[nodiscard]] std::unique_ptr<Host> make_plain_client(Transport& transport, const Address& server,
                                                       ClientId id, const HostOptions& options = {},
                                                       ByteView user_data = {});

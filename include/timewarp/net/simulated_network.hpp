@@ -25,10 +25,10 @@ struct LinkOptions {
     double corrupt_percent = 0;   ///< One bit is flipped.
     LinkTrace trace_up{};         ///< A bottleneck on what the endpoint sends, which starts at time zero.
     LinkTrace trace_down{};       ///< The same for what it receives.
-    std::uint64_t bytes_per_second = 0;   ///< A steady bottleneck, headers included; 0 for none.
-    Duration max_queue = Duration::max(); ///< What would wait longer than this at a bottleneck is lost.
-    std::vector<Outage> outages{};
-    std::size_t mtu = max_datagram_bytes; ///< Longer datagrams are lost.
+    std::uint64_t bytes_per_second = 0;     ///< A steady bottleneck, headers included; 0 for none.
+    Duration max_queue = (Duration::max)(); ///< What would wait longer than this at a bottleneck is lost.
+    std::vector<Outage> outages{};          ///< Each stops both directions.
+    std::size_t mtu = max_datagram_bytes;   ///< Longer datagrams are lost.
 };
 
 /// What was sent into a link, whether or not it came out.
@@ -47,13 +47,14 @@ public:
     /// An endpoint holds this many unread datagrams, and loses the rest as a socket would.
     static constexpr std::size_t max_unread = 8192;
 
+    /// `seed` decides every loss, delay and duplicate.
     explicit SimulatedNetwork(std::uint64_t seed = 1);
     SimulatedNetwork(SimulatedNetwork&&) noexcept;
     SimulatedNetwork& operator=(SimulatedNetwork&&) noexcept;
     ~SimulatedNetwork();
 
     /// A new endpoint with an IPv4 address of its own. It lives as long as the network.
-    /// Here and below, a negative time or a percentage outside 0 to 100 is misuse.
+    /// Here and below, a negative time or a percentage outside 0 to 100 is Misuse.
     Transport& add_endpoint(const LinkOptions& link = {});
 
     /// Changes an endpoint's link. Datagrams under way keep their times.
@@ -65,10 +66,12 @@ public:
     /// Moves the network's clock, which starts at zero and never goes back. Call it before updating
     /// whatever uses the endpoints.
     void advance_to(Time now);
+    /// What advance_to() was last given.
     [[nodiscard]] Time now() const noexcept;
 
-    /// What entered an endpoint's own link, or the direct link from `a` (up) to `b`.
+    /// What entered an endpoint's own link. Up is what it sent.
     [[nodiscard]] LinkTraffic traffic(const Address& endpoint) const;
+    /// What entered the direct link between two endpoints. Up is `a` to `b`.
     [[nodiscard]] LinkTraffic traffic(const Address& a, const Address& b) const;
 
 private:

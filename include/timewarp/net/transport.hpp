@@ -65,6 +65,7 @@ public:
     /// and passed over.
     [[nodiscard]] std::optional<Datagram> receive();
 
+    /// Where it listens. That may be a wildcard, such as 0.0.0.0, which others cannot send to.
     [[nodiscard]] virtual Address local_address() const = 0;
 
     /// At most max_datagram_bytes; less where the transport adds a header of its own.
@@ -77,8 +78,8 @@ protected:
     struct Arrival {
         enum class Kind : std::uint8_t { nothing, datagram, error };
         Kind kind = Kind::nothing;
-        Address from{};
-        std::size_t size = 0;
+        Address from{};       ///< For a datagram.
+        std::size_t size = 0; ///< How many bytes of the buffer were filled.
     };
 
     Transport() = default;

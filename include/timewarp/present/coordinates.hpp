@@ -36,6 +36,7 @@ template <class T> struct Coordinates {
     }
 };
 
+/// An array is a vector, even one of four numbers.
 template <class Number, std::size_t Size> struct Coordinates<std::array<Number, Size>> {
     static constexpr bool quaternion = false;
 

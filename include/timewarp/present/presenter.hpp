@@ -15,6 +15,7 @@ namespace timewarp {
 class Timeline;
 class World;
 
+/// By default everything is drawn from the prediction.
 struct PresenterOptions {
     /// Whether an entity is drawn from confirmed states a little in the past, instead of from the prediction.
     /// It is asked of each living entity at each update, and a change of mind is smoothed.
@@ -37,7 +38,7 @@ public:
     ~Presenter();
 
     /// @name Choosing what to present
-    /// A type that the game has not registered is misuse at the next update().
+    /// A type that the game has not registered is Misuse at the next update().
     /// @{
 
     /// Interpolates and smooths a member of a component: `smooth(&Body::position)`. See Coordinates.
@@ -66,7 +67,7 @@ public:
         return Smoothed<T>(add_track(type_key<Component>, read, detail::coordinate_count<T>, options));
     }
 
-    /// Has appeared<T>() and vanished<T>() report on a component. Entities as such are always tracked.
+    /// Has `appeared<T>()` and `vanished<T>()` report on a component. Entities as such are always tracked.
     template <class T> void track() { track(type_key<T>); }
 
     /// @}
@@ -93,23 +94,25 @@ public:
     /// @name What the last update found
     /// @{
 
-    /// The net change since the update before, in ascending id, valid until the next. An entity that a
-    /// rollback killed and revived in between is in neither list. Take the vanished first: after a change of
-    /// timeline, an id can be in both.
+    /// The entities that came since the update before, in ascending id, valid until the next. One that a
+    /// rollback killed and revived in between is neither here nor among the vanished().
     [[nodiscard]] std::span<const Entity> appeared() const noexcept;
+    /// Likewise, those that went. Take these first: after a change of timeline, an id can be in both lists.
     [[nodiscard]] std::span<const Entity> vanished() const noexcept;
 
-    /// Likewise for those that gained or lost a T, with their life or within it. Misuse without track<T>().
+    /// Likewise, those that gained a T, with their life or within it. Misuse without `track<T>()`.
     template <class T> [[nodiscard]] std::span<const Entity> appeared() const {
         return appeared(type_key<T>);
     }
+    /// Likewise, those that lost a T.
     template <class T> [[nodiscard]] std::span<const Entity> vanished() const {
         return vanished(type_key<T>);
     }
 
-    /// Calls f(const Effect<T>&) for each start, confirmation and cancellation, in the order of their frames.
+    /// Calls `f(const Effect<T>&)` for each start, confirmation and cancellation, in the order of their
+    /// frames.
     template <class T, class F> void each_effect(F&& f) const {
-        each_effect(type_key<T>, [&](const Effect<ByteView>& news) {
+        visit_effects(type_key<T>, [&](const Effect<ByteView>& news) {
             if (std::optional<T> value = decode<T>(news.value)) {
                 f(Effect<T>{news.phase, news.id, news.key, news.frame, std::move(*value)});
             }
@@ -138,7 +141,10 @@ public:
     void track(const TypeKey& type);
     [[nodiscard]] std::span<const Entity> appeared(const TypeKey& type) const;
     [[nodiscard]] std::span<const Entity> vanished(const TypeKey& type) const;
-    void each_effect(const TypeKey& type, detail::FunctionRef<void(const Effect<ByteView>&)> visit) const;
+    /// Calls `f(const Effect<ByteView>&)`.
+    template <class F> void each_effect(const TypeKey& type, F&& f) const {
+        visit_effects(type, [&](const Effect<ByteView>& news) { f(news); });
+    }
     [[nodiscard]] const void* find(Entity entity, const TypeKey& type) const;
     /// @}
 
@@ -148,6 +154,8 @@ private:
     [[nodiscard]] detail::Track& add_track(const TypeKey& type,
                                            std::function<detail::Numbers(const void*)> read,
                                            std::size_t coordinates, const SmoothingOptions& options);
+
+    void visit_effects(const TypeKey& type, detail::FunctionRef<void(const Effect<ByteView>&)> visit) const;
 
     detail::Owned<Impl> impl_;
 };

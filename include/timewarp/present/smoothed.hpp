@@ -9,6 +9,8 @@
 
 namespace timewarp {
 
+class Presenter;
+
 namespace detail {
 
 class Track;
@@ -33,9 +35,6 @@ void set_options(Track& track, const SmoothingOptions& options);
 /// It is a handle: cheap to copy, and valid as long as its presenter, from match to match.
 template <class T> class Smoothed {
 public:
-    /// Handles are made by Presenter::smooth().
-    explicit Smoothed(detail::Track& track) noexcept : track_(&track) {}
-
     /// Nothing if the entity lacks the component in the state that it is drawn from.
     [[nodiscard]] std::optional<T> at(Entity entity) const {
         const detail::DrawnValue* drawn = detail::find_drawn(*track_, entity);
@@ -60,6 +59,10 @@ public:
     void set_options(const SmoothingOptions& options) { detail::set_options(*track_, options); }
 
 private:
+    friend class Presenter;
+
+    explicit Smoothed(detail::Track& track) noexcept : track_(&track) {}
+
     detail::Track* track_;
 };
 

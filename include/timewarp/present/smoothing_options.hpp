@@ -17,7 +17,7 @@ enum class Geometry : std::uint8_t {
 };
 
 /// How a correction is hidden. It leaves an offset between what is drawn and the prediction, which then
-/// decays. Distances are in the value's own unit. A negative time, distance or speed is misuse.
+/// decays. Distances are in the value's own unit. A negative time, distance or speed is Misuse.
 struct SmoothingOptions {
     Geometry geometry = Geometry::automatic;
     /// The time in which an offset halves. With zero, corrections show at once and values are only

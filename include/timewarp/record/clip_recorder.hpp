@@ -7,6 +7,7 @@ namespace timewarp {
 
 class Timeline;
 
+/// How much a ClipRecorder keeps.
 struct ClipOptions {
     /// How much game time a clip reaches back, at the least, unless `max_bytes` is reached first.
     Duration length = std::chrono::seconds(5);

@@ -12,16 +12,17 @@ namespace timewarp {
 
 /// How playback has compared with its recording. It converts to true for a pass, and prints as its report.
 struct [[nodiscard]] Verification {
-    std::uint64_t frames = 0;
+    std::uint64_t frames = 0; ///< Played so far.
     /// Those that were simulated and had a checksum. A frame that took the authority's state proves nothing.
     std::uint64_t compared_frames = 0;
-    std::optional<Desync> desync{};
-    std::string error{}; ///< Why playback could not start, or could not go on.
+    std::optional<Desync> desync{}; ///< The first that was found.
+    std::string error{};            ///< Why playback could not start, or could not go on.
 
     /// Playback that has compared nothing has not passed.
     explicit operator bool() const noexcept { return error.empty() && !desync && compared_frames > 0; }
 };
 
+/// For people: how much was compared, or the error or the report of the desync.
 [[nodiscard]] std::string to_string(const Verification& verification);
 std::ostream& operator<<(std::ostream& out, const Verification& verification);
 
@@ -50,6 +51,7 @@ public:
 
     /// Plays one frame, or jumps to the start of the next segment. False if it was finished().
     bool step();
+    /// Whether the recording has run out, or playback has ended with an error.
     [[nodiscard]] bool finished() const noexcept;
 
     /// Goes to a frame by way of the keyframe before it. Of the segments that hold it, the last is taken

@@ -12,6 +12,7 @@ namespace timewarp {
 
 class Timeline;
 
+/// How a Recorder writes. A value outside its range is Misuse.
 struct RecorderOptions {
     /// For people, such as the game's name and version. It is cut to 256 bytes.
     std::string title{};
@@ -61,6 +62,7 @@ public:
     /// Writes the frames that are not final yet, as they stand, and ends the recording. Returns ok().
     bool finish();
 
+    /// False from the first failure on.
     [[nodiscard]] bool ok() const noexcept { return error().empty(); }
     /// Why the recording stopped early, or empty. What was written until then still plays.
     [[nodiscard]] const std::string& error() const noexcept;

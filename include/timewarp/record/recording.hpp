@@ -27,23 +27,24 @@ inline constexpr std::size_t default_max_recording_bytes = std::size_t{1} << 30;
 /// A run of frames without a break. A reset, or a new timeline, starts another.
 struct Segment {
     Frame first = 0; ///< The state that it starts from.
-    Frame last = 0;
+    Frame last = 0;  ///< The state that it ends with.
 
     friend bool operator==(const Segment&, const Segment&) = default;
 };
 
 /// What a recording says of itself. Reading it needs no Game, so it can say which Game to build.
 struct RecordingInfo {
+    /// How the bytes end.
     enum class Ending : std::uint8_t {
-        finished,
+        finished,  ///< The writer closed it.
         cut_short, ///< The writer stopped, or is still writing. All whole frames are here.
         damaged,   ///< Some bytes are not as they were written. The frames before them are here.
     };
 
-    int format = recording_format;
-    std::string title{}; ///< As in RecorderOptions, with control characters replaced.
-    GameOptions game{};
-    Role role = Role::authority;
+    int format = recording_format;   ///< The one that the file has.
+    std::string title{};             ///< As in RecorderOptions, with control characters replaced.
+    GameOptions game{};              ///< Those of the recorded game.
+    Role role = Role::authority;     ///< That of the recorded timeline.
     std::uint64_t seed = 0;          ///< Of the first timeline that was followed.
     Encoded config{};                ///< The same.
     std::vector<Segment> segments{}; ///< In the order in which they were played. Never empty.
@@ -65,6 +66,7 @@ public:
                                                 std::size_t max_bytes = default_max_recording_bytes);
 
     [[nodiscard]] const RecordingInfo& info() const noexcept;
+    /// What parse() was given, valid while any copy of the recording lives.
     [[nodiscard]] ByteView bytes() const noexcept;
 
     /// Writes bytes() and gives their count. If that fails, a file that was there stays as it was.

@@ -10,8 +10,8 @@ namespace timewarp {
 template <class T> struct TimewarpCorrection {
     Entity entity; ///< Null for a resource.
     Frame frame;   ///< The frame at which the clock stood afterwards.
-    T before;
-    T after;
+    T before;      ///< As it was predicted.
+    T after;       ///< As the world holds it for that frame.
 };
 
 } // namespace timewarp

@@ -13,8 +13,16 @@
 
 namespace timewarp {
 
+struct RollbackCause;
+
+namespace detail {
+/// Where a cause finds the names of types and fields.
+[[nodiscard]] inline std::shared_ptr<const Rules>& rules_of(RollbackCause& cause) noexcept;
+} // namespace detail
+
 /// The earliest thing that was predicted wrongly. It is cheap to keep: words are found only when asked for.
 struct RollbackCause {
+    /// What was wrong, and so which members below are set.
     enum class Kind : std::uint8_t {
         input,     ///< A player's input, join or leave.
         command,   ///< The frame's commands.
@@ -24,21 +32,30 @@ struct RollbackCause {
     };
 
     Kind kind = Kind::request;
-    Frame frame = 0;
+    Frame frame = 0;        ///< The one that was predicted wrongly.
     Player player = -1;     ///< For `input`.
     Entity entity{};        ///< For `value` and `existence`. Null for a resource.
     std::uint16_t type = 0; ///< For `value`: the type's place in the game's schema.
-    /// The encodings of the input or the value, each missing if there was none. An entity's is empty.
+    /// The encoding of the predicted input or value, missing if there was none. An entity's is empty.
     std::optional<Encoded> predicted{};
+    /// Likewise, what it really was.
     std::optional<Encoded> actual{};
-    std::shared_ptr<const detail::Rules> rules{};
 
     /// The registered name of the component or resource, and otherwise empty.
     [[nodiscard]] std::string_view type_name() const noexcept;
 
     /// The fields that differ, with the prediction as `ours`. None unless both encodings are there.
     [[nodiscard]] std::vector<FieldDifference> differences() const;
+
+private:
+    friend std::shared_ptr<const detail::Rules>& detail::rules_of(RollbackCause& cause) noexcept;
+
+    std::shared_ptr<const detail::Rules> rules_;
 };
+
+inline std::shared_ptr<const detail::Rules>& detail::rules_of(RollbackCause& cause) noexcept {
+    return cause.rules_;
+}
 
 /// One line for people, such as "frame 6: Health.hp of entity 1 was 100, not 4".
 [[nodiscard]] std::string to_string(const RollbackCause& cause);

@@ -7,6 +7,7 @@
 
 namespace timewarp {
 
+/// Whose run of the game a timeline is.
 enum class Role : std::uint8_t {
     /// Runs authority-only systems, and what its edits spawn is replicated. Peers and sync tests take it too.
     authority,
@@ -14,6 +15,7 @@ enum class Role : std::uint8_t {
     client,
 };
 
+/// For a bare Timeline. A session fills these in itself.
 struct TimelineOptions {
     /// The deepest replay, from 1 to 65,536: with the clock at C, states C - window to C are held.
     Frame window = 30;
@@ -32,12 +34,13 @@ struct TimelineOptions {
     bool stop_early = true;
 };
 
+/// Counts since a timeline was made.
 struct TimelineStats {
     std::uint64_t frames = 0;             ///< Fresh frames.
     std::uint64_t rollbacks = 0;          ///< Reconciles that replayed a frame.
     std::uint64_t resimulated_frames = 0; ///< Frames that were run again.
     std::uint64_t spared_frames = 0;      ///< Frames that replays did not run, because they stopped early.
-    std::uint64_t corrections = 0;        ///< TimewarpCorrections.
+    std::uint64_t corrections = 0;        ///< Each TimewarpCorrection that was reported.
 };
 
 } // namespace timewarp

@@ -8,6 +8,8 @@
 
 namespace timewarp {
 
+class Timeline;
+
 namespace detail {
 
 class TimelineCore;
@@ -18,38 +20,57 @@ class TimelineCore;
 [[nodiscard]] const void* stated_value(const TimelineCore& core, Frame frame, Entity entity,
                                        const TypeKey& type);
 
-/// One type's values by frame, as `Find` finds them. It lasts as long as its timeline.
-template <class T, auto Find> class ValuesByFrame {
-public:
-    explicit ValuesByFrame(const TimelineCore& core) noexcept : core_(&core) {}
-
-    /// The entity's component at the end of `frame`.
-    [[nodiscard]] std::optional<T> at(Frame frame, Entity entity) const {
-        return copy_of(Find(*core_, frame, entity, type_key<T>));
-    }
-
-    /// The resource at the end of `frame`.
-    [[nodiscard]] std::optional<T> at(Frame frame) const {
-        return copy_of(Find(*core_, frame, resource_row, resource_key<T>));
-    }
-
-private:
-    [[nodiscard]] static std::optional<T> copy_of(const void* value) {
-        if (value == nullptr) return std::nullopt;
-        return *static_cast<const T*>(value);
-    }
-
-    const TimelineCore* core_;
-};
+template <class T> [[nodiscard]] std::optional<T> copy_if_any(const void* value) {
+    if (value == nullptr) return std::nullopt;
+    return *static_cast<const T*>(value);
+}
 
 } // namespace detail
 
-/// One type's values in the states that the window holds, without pending edits. There is nothing for another
-/// frame, or where the entity lacked the component.
-template <class T> using ComponentHistory = detail::ValuesByFrame<T, detail::past_value>;
+/// One type's values in the states that the window holds, without pending edits. Timeline::history() gives
+/// this view, which lasts as long as its timeline.
+template <class T> class ComponentHistory {
+public:
+    /// The entity's component at the end of `frame`. Nothing if it had none, or the window lacks the frame.
+    [[nodiscard]] std::optional<T> at(Frame frame, Entity entity) const {
+        return detail::copy_if_any<T>(detail::past_value(*core_, frame, entity, type_key<T>));
+    }
+
+    /// The resource at the end of `frame`. Nothing if the window lacks the frame.
+    [[nodiscard]] std::optional<T> at(Frame frame) const {
+        return detail::copy_if_any<T>(
+            detail::past_value(*core_, frame, detail::resource_row, resource_key<T>));
+    }
+
+private:
+    friend class Timeline;
+
+    explicit ComponentHistory(const detail::TimelineCore& core) noexcept : core_(&core) {}
+
+    const detail::TimelineCore* core_;
+};
 
 /// The values of one type that the authority has stated, by facts or snapshots, for frames in the window or
-/// still to come.
-template <class T> using ServerSnapshot = detail::ValuesByFrame<T, detail::stated_value>;
+/// still to come. Timeline::server_snapshot() gives this view, which lasts as long as its timeline.
+template <class T> class ServerSnapshot {
+public:
+    /// The entity's component at the end of `frame`. Nothing if no value was stated for that very frame.
+    [[nodiscard]] std::optional<T> at(Frame frame, Entity entity) const {
+        return detail::copy_if_any<T>(detail::stated_value(*core_, frame, entity, type_key<T>));
+    }
+
+    /// The resource at the end of `frame`. Nothing on the same terms.
+    [[nodiscard]] std::optional<T> at(Frame frame) const {
+        return detail::copy_if_any<T>(
+            detail::stated_value(*core_, frame, detail::resource_row, resource_key<T>));
+    }
+
+private:
+    friend class Timeline;
+
+    explicit ServerSnapshot(const detail::TimelineCore& core) noexcept : core_(&core) {}
+
+    const detail::TimelineCore* core_;
+};
 
 } // namespace timewarp

@@ -6,7 +6,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,8 +16,8 @@ using UnixTime = std::chrono::system_clock::time_point;
 
 /// What a back end grants to one client.
 struct TokenOptions {
-    std::uint64_t protocol_id = 0; ///< The servers' HostOptions::protocol_id.
-    ClientId client_id = 0;
+    std::uint64_t protocol_id = 0;  ///< The servers' HostOptions::protocol_id.
+    ClientId client_id = 0;         ///< Give a player the same one again, to come back to a seat.
     std::vector<Address> servers{}; ///< From 1 to 32 public IP addresses, which the client tries in turn.
     /// How long the token can start a connection. The connection may outlast it.
     std::chrono::seconds lifetime{60};
@@ -31,6 +30,7 @@ struct TokenOptions {
 /// it must reach the client privately, as over HTTPS.
 class ConnectToken {
 public:
+    /// Of bytes().
     static constexpr std::size_t size = 2048;
 
     /// Fails if an option is outside its stated range.
@@ -42,16 +42,19 @@ public:
     /// Parses the file at `path`. A failure names the file.
     static Result<ConnectToken> load(const std::string& path);
 
-    /// Writes the Base64 to a file that only its owner can read, or says why not. It replaces another token
-    /// or an empty file, and nothing else.
-    [[nodiscard]] std::optional<Failure> save(const std::string& path) const;
+    /// Writes the Base64 to a file that only its owner can read, and gives its size. It replaces another
+    /// token or an empty file, and nothing else.
+    Result<std::size_t> save(const std::string& path) const;
 
     /// The standard's 2,048 bytes.
     [[nodiscard]] ByteView bytes() const noexcept { return bytes_; }
+    /// One line that parse() reads, as for the body of an HTTPS response.
     [[nodiscard]] std::string to_base64() const;
 
     [[nodiscard]] std::uint64_t protocol_id() const;
+    /// From then on it cannot start a connection.
     [[nodiscard]] std::chrono::sys_seconds expires() const;
+    /// In the order in which a client tries them.
     [[nodiscard]] std::vector<Address> servers() const;
 
 private:

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,8 +12,10 @@ namespace timewarp {
 /// A 256-bit secret, shared by a back end and its servers, or by peers. Its memory is wiped when it goes.
 class Key {
 public:
+    /// In bytes.
     static constexpr std::size_t size = 32;
 
+    /// A copy of a secret that you hold. Wiping the original is up to you.
     explicit Key(const std::array<std::byte, size>& bytes) noexcept : bytes_(bytes) {}
     Key(const Key&) = default;
     Key& operator=(const Key&) = default;
@@ -30,8 +31,8 @@ public:
     /// Parses the file at `path`. A failure names the file.
     static Result<Key> load(const std::string& path);
 
-    /// Writes a new key file that only its owner can read, or says why not. It never replaces a file.
-    [[nodiscard]] std::optional<Failure> save(const std::string& path) const;
+    /// Writes a new key file that only its owner can read, and gives its size. It never replaces a file.
+    Result<std::size_t> save(const std::string& path) const;
 
     /// 64 hexadecimal digits, for a key file. Keep them out of logs and command lines.
     [[nodiscard]] std::string to_hex() const;

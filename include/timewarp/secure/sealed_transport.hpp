@@ -31,7 +31,9 @@ public:
     ~SealedTransport() override;
 
     [[nodiscard]] Address local_address() const override;
+    /// That of `inner`, less room for the seal.
     [[nodiscard]] std::size_t max_datagram() const override;
+    /// Counts since it was made.
     [[nodiscard]] const SealStats& seal_stats() const noexcept;
 
 private:

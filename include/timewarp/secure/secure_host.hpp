@@ -7,8 +7,9 @@
 #include <memory>
 #include <vector>
 
-// Encrypted hosts that speak netcode 1.02, in the target timewarp::secure. They add 18 to 20 bytes to a
-// payload, and never deliver one twice. Each `transport` must outlive its host.
+/// @file
+/// Encrypted hosts that speak netcode 1.02, in the target timewarp::secure. They add 18 to 20 bytes to a
+/// payload, and never deliver one twice. Each `transport` must outlive its host.
 
 namespace timewarp {
 
@@ -21,7 +22,7 @@ struct SecureServerOptions {
     /// Required. Called at most once an update.
     WallClock wall_clock{};
     /// A token must name one of these. The default is the transport's own address; if that is not one that
-    /// clients can name, such as 0.0.0.0, leaving this empty is misuse.
+    /// clients can name, such as 0.0.0.0, leaving this empty is Misuse.
     std::vector<Address> public_addresses{};
     /// False admits a token whichever server it names, so it can be spent once at each that shares the key.
     bool check_address = true;
@@ -50,7 +51,7 @@ struct SecureClientOptions {
 /// It keeps nobody out and nothing secret, and logs a warning that says so.
 [[nodiscard]] std::unique_ptr<Host> make_open_server(Transport& transport, const HostOptions& options = {});
 
-/// A client of an open server, which writes its own token. More than user_data_bytes of user data is misuse.
+/// A client of an open server, which writes its own token. More than user_data_bytes of user data is Misuse.
 [[nodiscard]] std::unique_ptr<Host> make_open_client(Transport& transport, const Address& server, ClientId id,
                                                      const HostOptions& options = {},
                                                      ByteView user_data = {});

@@ -12,12 +12,13 @@ namespace timewarp {
 
 class Game;
 
+/// A client goes through these in order. A reconnect or a rematch takes it back.
 enum class ClientState : std::uint8_t {
     connecting,    ///< The host's handshake or the session's is under way.
     loading,       ///< Admitted, and waiting for the world.
     synchronising, ///< The timeline runs, but no input of ours has been used yet.
-    playing,
-    disconnected,
+    playing,       ///< Our inputs are being used, or we are watching.
+    ended,         ///< Refused, cut off or closed: the event `ended` says why.
 };
 
 /// The enumerator's name, such as "loading".
@@ -44,12 +45,12 @@ public:
     [[nodiscard]] ClientState state() const noexcept;
     /// How much of a large world has arrived while the state is `loading`, from 0 to 1.
     [[nodiscard]] double load_progress() const noexcept;
-    /// Our slots, once the first match has started.
+    /// The seats of the players at this machine, once the first match has started.
     [[nodiscard]] std::span<const Player> players() const noexcept;
 
     /// True from the first match_started on. The last timeline stays, still, until another replaces it.
     [[nodiscard]] bool has_timeline() const noexcept;
-    /// The current match; misuse unless has_timeline(). Its corrections are those of the whole last update().
+    /// The current match; Misuse unless has_timeline(). Its corrections are those of the whole last update().
     /// Read it, listen to it and edit it; leave inputs, facts and advancing to the client.
     [[nodiscard]] Timeline& timeline();
     [[nodiscard]] const Timeline& timeline() const;
@@ -63,31 +64,34 @@ public:
 
     /// What the last update() found. Valid until the next.
     [[nodiscard]] std::span<const ClientEvent> events() const noexcept;
+    /// Those that the last update() received, in the order of their sending. Valid until the next.
     [[nodiscard]] std::span<const Message> messages() const noexcept;
 
     /// The input of one of players() from now on. Calls between two ticks are merged as the game's input
-    /// options say. Returns no_such_player for another's slot.
+    /// options say. Returns no_such_player for another's seat.
     template <class Input> Status set_input(Player player, const Input& input) {
         return set_input(player, type_key<Input>, &input);
     }
+    /// For a type that was described at run time.
     Status set_input(Player player, const TypeKey& type, const void* input);
 
     /// For lag compensation: the moment of the match that our players are seeing, in frames, such as 41.5
     /// halfway between states 41 and 42. Call it for each frame that is drawn; inputs carry it.
     void set_view_time(double frame);
 
-    /// Takes effect gradually, with no jump.
+    /// Changes ClientOptions::input_delay. It takes effect gradually, with no jump.
     void set_input_delay(const InputDelay& delay);
 
     /// Sends a reliable, ordered message, of a type that was given to Game::message().
     /// Returns not_connected until admitted, too_large, or full while 256 KiB are waiting.
-    template <class T> Status send(const T& message) { return send(type_key<T>, &message); }
-    Status send(const TypeKey& type, const void* message);
+    template <class T> [[nodiscard]] Status send(const T& message) { return send(type_key<T>, &message); }
+    /// The untyped form.
+    [[nodiscard]] Status send(const TypeKey& type, const void* message);
 
     /// Leaves the match and ends the connection. No update need follow.
     void close();
     /// Starts again over a new host, without touching the old one. With the same client id, it gets back the
-    /// slots that the server holds for it.
+    /// seats that the server holds for it.
     void reconnect(Host& host);
 
     [[nodiscard]] ClientStats stats() const;

@@ -14,7 +14,7 @@ inline constexpr std::size_t max_message_bytes = 16'000;
 /// A reliable message that has arrived: a valid encoding, with no NaN or infinity, of a type that was given
 /// to Game::message().
 struct Message {
-    ClientId from = the_server;
+    ClientId from = the_server; ///< At a client, always the_server.
     TypeKey type{};
     Encoded value{};
 

@@ -12,22 +12,24 @@ namespace timewarp {
 
 class Game;
 
+/// Where a Peer or a Spectator stands.
 enum class PeerState : std::uint8_t {
-    synchronising, ///< Calling the others.
-    loading,       ///< Getting a running match's state, and catching up with it.
-    playing,       ///< In a match, even if all the others have left it.
-    ended,
+    connecting, ///< Calling the others.
+    loading,    ///< Getting a running match's state, and catching up with it.
+    playing,    ///< In a match, even if all the others have left it.
+    ended,      ///< Refused, cut off or closed: the event `ended` says why.
 };
 
 /// What is known of one player's input for one frame.
 enum class InputStatus : std::uint8_t {
-    confirmed,    ///< It is the real one.
-    predicted,    ///< It has yet to arrive.
-    disconnected, ///< Nobody has the seat, and the input is the type's default.
+    confirmed, ///< It is the real one.
+    predicted, ///< It has yet to arrive.
+    vacant,    ///< Nobody has the seat, and the input is the type's default.
 };
 
 /// The enumerator's name, such as "loading".
 [[nodiscard]] std::string_view to_string(PeerState state) noexcept;
+/// The enumerator's name, such as "vacant".
 [[nodiscard]] std::string_view to_string(InputStatus status) noexcept;
 
 /// A Peer's current match.
@@ -41,17 +43,17 @@ struct PeerStats {
     std::uint64_t compared_checksums = 0; ///< Summed over the other peers.
     std::uint64_t mismatched_checksums = 0;
 
-    std::size_t peers = 0; ///< The others that are connected just now.
-    std::size_t spectators = 0;
-    std::uint64_t strays =
-        0; ///< Datagrams that were damaged, or belonged to no link, since the Peer was made.
+    std::size_t peers = 0;      ///< The others that are connected just now.
+    std::size_t spectators = 0; ///< Those that follow this peer just now.
+    /// Datagrams that were damaged, or belonged to no link, since the Peer was made.
+    std::uint64_t strays = 0;
 };
 
 /// Another peer, as a Peer sees it.
 struct RemotePeerStats {
     Address address{};
     LinkStats link{};
-    bool interrupted = false;
+    bool interrupted = false;  ///< It has been silent for PeerOptions::interrupted_after.
     double lead_frames = 0;    ///< How far our clock is ahead of its clock. Pacing takes this to 0.
     Frame last_input = 0;      ///< We have its inputs up to this frame.
     Frame confirmed_frame = 0; ///< It has said that it has everybody's inputs up to this frame.
@@ -78,12 +80,12 @@ public:
     [[nodiscard]] PeerState state() const noexcept;
     /// How much of a running match's state has arrived while the state is `loading`, from 0 to 1.
     [[nodiscard]] double load_progress() const noexcept;
-    /// The players at this machine.
+    /// The seats of the players at this machine, ascending.
     [[nodiscard]] std::span<const Player> players() const noexcept;
 
     /// True from the first match_started on. The last timeline stays, still, until another replaces it.
     [[nodiscard]] bool has_timeline() const noexcept;
-    /// The match; misuse unless has_timeline(). Its corrections are those of the whole last update().
+    /// The match; Misuse unless has_timeline(). Its corrections are those of the whole last update().
     /// Read it and listen to it. An edit is not sent, so one to what rolls back is a desync.
     [[nodiscard]] Timeline& timeline();
     [[nodiscard]] const Timeline& timeline() const;
@@ -100,13 +102,14 @@ public:
     template <class Input> Status set_input(Player player, const Input& input) {
         return set_input(player, type_key<Input>, &input);
     }
+    /// For a type that was described at run time.
     Status set_input(Player player, const TypeKey& type, const void* input);
 
-    /// For a frame among the last 512 or still to come. `disconnected` unless the state is `playing`.
+    /// For a frame among the last 512 or still to come. `vacant` unless the state is `playing`.
     [[nodiscard]] InputStatus input_status(Player player, Frame frame) const noexcept;
 
     /// Changes PeerOptions::input_delay. The next tick takes more inputs than one, or some take none.
-    void set_input_delay(int frames);
+    void set_input_delay(Frame frames);
 
     /// Puts the peer that has this player out of the match, for everybody. Returns not_connected if there
     /// is none.

@@ -37,18 +37,20 @@ public:
     /// How far the display stands from the frame before timeline().frame() to that one, from 0 to 1.
     [[nodiscard]] double fraction() const noexcept;
 
-    /// Replaces the timeline with a new match's, at frame 0. Everybody keeps their slots, and joins again
+    /// Replaces the timeline with a new match's, at frame 0. Everybody keeps their seats, and joins again
     /// in frame 1.
     void start_match(const MatchOptions& match);
 
     /// What the last update() found, with what calls before it caused. Valid until the next update().
     [[nodiscard]] std::span<const ServerEvent> events() const noexcept;
+    /// Those that the last update() received, each client's in the order of their sending. Valid until the
+    /// next.
     [[nodiscard]] std::span<const Message> messages() const noexcept;
 
-    /// Gives a slot to a bot or to a person at this machine, who joins in the next frame. Returns the slot:
+    /// Gives a seat to a bot or to a person at this machine, who joins in the next frame. Returns the seat:
     /// `player`, or else the first that is free. Returns nothing if that is taken.
     std::optional<Player> add_local_player(const Encoded& join_data = {}, std::optional<Player> player = {});
-    /// Returns no_such_player unless the player is local.
+    /// The player leaves in the next frame. Returns no_such_player unless add_local_player() gave the seat.
     Status remove_local_player(Player player);
 
     /// A local player's input from now on. Calls between two ticks are merged as the game's input options
@@ -56,6 +58,7 @@ public:
     template <class Input> Status set_input(Player player, const Input& input) {
         return set_input(player, type_key<Input>, &input);
     }
+    /// For a type that was described at run time.
     Status set_input(Player player, const TypeKey& type, const void* input);
 
     /// As Client::set_view_time(), for the local players.
@@ -69,20 +72,28 @@ public:
                             return check(player, *static_cast<Input*>(input));
                         });
     }
+    /// The untyped form. Either replaces any earlier check.
     void validate_inputs(const TypeKey& type, std::function<bool(Player player, void* input)> check);
 
     /// Sends a reliable, ordered message, of a type that was given to Game::message().
     /// Returns not_connected, too_large, or full while 256 KiB wait for that client.
-    template <class T> Status send(ClientId to, const T& message) { return send(to, type_key<T>, &message); }
-    Status send(ClientId to, const TypeKey& type, const void* message);
+    template <class T> [[nodiscard]] Status send(ClientId to, const T& message) {
+        return send(to, type_key<T>, &message);
+    }
+    /// The untyped form.
+    [[nodiscard]] Status send(ClientId to, const TypeKey& type, const void* message);
     /// Sends it to every client. Returns the first refusal, and still sends to the rest.
-    template <class T> Status broadcast(const T& message) { return broadcast(type_key<T>, &message); }
-    Status broadcast(const TypeKey& type, const void* message);
+    template <class T> [[nodiscard]] Status broadcast(const T& message) {
+        return broadcast(type_key<T>, &message);
+    }
+    /// The untyped form.
+    [[nodiscard]] Status broadcast(const TypeKey& type, const void* message);
 
-    /// Frees the client's slots, even held ones, tells it why and ends its connection. To keep it out, refuse
+    /// Frees the client's seats, even held ones, tells it why and ends its connection. To keep it out, refuse
     /// it in ServerOptions::admit. Returns not_connected for a stranger.
     Status kick(ClientId client, std::string_view reason = {});
-    /// Changes one client's ServerOptions::bytes_per_second, for as long as it is connected.
+    /// Changes one client's ServerOptions::bytes_per_second, for as long as it is connected. Returns
+    /// not_connected unless it is among clients().
     Status set_budget(ClientId client, std::size_t bytes_per_second);
 
     /// Tells every client that the server is closing, and admits nobody again. No update need follow.
@@ -90,7 +101,7 @@ public:
 
     /// The admitted clients that are connected, ascending.
     [[nodiscard]] std::vector<ClientId> clients() const;
-    /// The client whose slot this is, connected or not.
+    /// The client whose seat this is, connected or not.
     [[nodiscard]] std::optional<ClientId> client_of(Player player) const;
 
     [[nodiscard]] ServerStats stats() const;

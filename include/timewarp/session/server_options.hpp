@@ -18,8 +18,8 @@ class World;
 
 /// What a match's `setup` is given.
 struct MatchOptions {
-    std::uint64_t seed = 0;
-    Encoded config{}; ///< encode() of the game's configuration, at most 64 KiB.
+    std::uint64_t seed = 0; ///< Of World::random().
+    Encoded config{};       ///< encode() of the game's configuration, at most 64 KiB.
 };
 
 /// A client that asks to come in, having passed the handshake. The views last for the call.
@@ -27,48 +27,54 @@ struct JoinRequest {
     ClientId client = 0;
     ByteView user_data{}; ///< From the host. With connect tokens, the word of the game's back end.
     ByteView join_data{}; ///< ClientOptions::join_data: the client's own word.
-    int players = 1;      ///< How many slots it wants: 0 to watch.
-    std::span<const Player> free_slots{}; ///< Those it had before come first, and then the rest, ascending.
+    int player_count = 1; ///< How many seats it wants: 0 to watch.
+    std::span<const Player> free_seats{}; ///< Those it had before come first, and then the rest, ascending.
 };
 
-/// The game's answer to a JoinRequest. It starts as a yes, with the first free slots and the client's data.
+/// The game's answer to a JoinRequest. It starts as a yes, with the first free seats and the client's data.
 /// If there are too few, `players` starts empty, and left so it tells the client that the server is full.
 struct Admission {
-    bool accept = true;
-    bool watch = false;            ///< Lets it in with no slot, whatever it asked for.
+    bool accept = true;            ///< False refuses it, with `reason`.
+    bool watch = false;            ///< Lets it in with no seat, whatever it asked for.
     std::string reason{};          ///< Told to a client that is refused.
-    std::vector<Player> players{}; ///< At most as many as it asked for. A slot that is not free is misuse.
+    std::vector<Player> players{}; ///< At most as many as it asked for. A seat that is not free is Misuse.
     Encoded join_data{};           ///< What the systems get with each player's join.
 };
 
-/// How a Server runs. A rate, budget or time that makes no sense is misuse.
+/// How a Server runs. A value outside its range is Misuse.
 struct ServerOptions {
+    /// The first match. Server::start_match() starts later ones.
     MatchOptions match{};
 
     /// Your own hash of maps, tuning and rules. A client with another is refused.
     std::uint64_t content_hash = 0;
 
-    /// Packets a second to each client, each with a snapshot or its checksum. It is rounded to a whole number
-    /// of ticks.
+    /// Packets a second to each client, 2 or more, each with a snapshot or its checksum. It is rounded to a
+    /// whole number of ticks.
     int snapshot_rate = 60;
-    /// Each client's budget, headers included. The server sends less while a client's link is congested.
+    /// Each client's budget, headers included, 2,000 or more. The server sends less while a client's link is
+    /// congested.
     std::size_t bytes_per_second = 128'000;
-    /// The most that is sent besides, of a large world for a client that joins, repairs, and entities over
-    /// a packet.
+    /// The most that is sent besides, from 2,000 to 2^31 - 1: of a large world for a client that joins, of
+    /// repairs, and of entities over a packet.
     std::size_t bulk_bytes_per_second = 512'000;
 
-    /// Frames of history on the server's timeline, for lag compensation and for reading; 0 for a second's.
-    int window = 0;
-    /// One update runs at most this much of the game. If more is due, the rest is given up.
+    /// Its timeline's TimelineOptions::window, up to 65,536; 0 for a second's. A server never rolls back, so
+    /// this is only how far back the timeline can be read.
+    Frame window = 0;
+    /// One update runs at most this much of the game, over 0. If more is due, the rest is given up.
     Duration max_catch_up = std::chrono::milliseconds(250);
 
+    /// The silence, over 0, that raises the event `interrupted`. From then on the client's players are
+    /// guessed to press nothing.
     Duration interrupted_after = std::chrono::milliseconds(500);
     /// How long the players of a client whose connection broke stay in the match, idle, for it to come back.
-    Duration hold_slots_for = std::chrono::seconds(30);
-    /// The most slots that one client may ask for, up to 8.
+    /// With 0 they leave at once.
+    Duration hold_seats_for = std::chrono::seconds(30);
+    /// The most seats that one client may ask for, up to 8.
     int max_players_per_client = 4;
 
-    /// Decides on each new client. It is not asked about one that returns to held slots.
+    /// Decides on each new client. It is not asked about one that returns to held seats.
     std::function<void(const JoinRequest&, Admission&)> admit{};
 
     /// Whether a client, with these players, may know of an entity. What it may not is absent from its world.
@@ -87,7 +93,8 @@ struct ServerOptions {
 
     Log log{};
 
-    /// Lean clients work out the whole world, so `relevant`, or `share_inputs` false, is then misuse.
+    /// What clients are sent. Lean ones work out the whole world, so `relevant`, or `share_inputs` false, is
+    /// then Misuse.
     Replication replication = Replication::state;
 };
 

@@ -5,9 +5,9 @@
 
 namespace timewarp {
 
-/// How a Spectator runs. A speed or time that makes no sense is misuse.
+/// How a Spectator runs. A value outside its range is Misuse.
 struct SpectatorOptions {
-    /// The peer to follow.
+    /// The peer to follow. It is required.
     Address peer{};
     /// It must equal the peer's.
     std::uint64_t content_hash = 0;
@@ -17,15 +17,18 @@ struct SpectatorOptions {
     Duration delay = std::chrono::milliseconds(200);
     /// The most times faster than the match that it runs to catch up, over 1.
     double max_speed = 2;
-    /// One update runs at most this much of the game.
+    /// One update runs at most this much of the game. Over 0, and at most a second.
     Duration max_catch_up = std::chrono::milliseconds(250);
-    /// Frames of history on the timeline, if you want to read more than the spectator itself needs.
-    int window = 0;
+    /// Its timeline's TimelineOptions::window, up to 65,536. The spectator raises it to what `max_catch_up`
+    /// needs, so set it only to read further back.
+    Frame window = 0;
 
     /// How long to go on calling the peer before giving up.
     Duration connect_timeout = std::chrono::seconds(30);
+    /// The silence, over 0, that raises the event `interrupted`.
     Duration interrupted_after = std::chrono::milliseconds(500);
-    Duration disconnected_after = std::chrono::seconds(2);
+    /// The silence after which the peer is taken for gone, from `interrupted_after` to a day.
+    Duration timeout = std::chrono::seconds(2);
 
     /// Called with the timeline once it holds the match's state: the place to attach listeners.
     std::function<void(Timeline&)> on_match{};
@@ -33,6 +36,7 @@ struct SpectatorOptions {
     Log log{};
 };
 
+/// A Spectator since it was made. Its checksums are compared with those of its peer.
 struct SpectatorStats {
     LinkStats link{};
     std::uint64_t frames = 0;
@@ -68,7 +72,7 @@ public:
     [[nodiscard]] double fraction() const noexcept;
 
     [[nodiscard]] std::span<const Frame> final_frames() const noexcept;
-    /// `joined` and `disconnected` come as their frames are run, one for each player, and give no reason.
+    /// `joined` and `left` come as their frames are run, one for each player, and give no reason.
     [[nodiscard]] std::span<const PeerEvent> events() const noexcept;
 
     /// Stops watching, and tells the peer. No update need follow.

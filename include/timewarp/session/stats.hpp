@@ -20,9 +20,9 @@ struct LinkStats {
 
 /// Counts of player-frames, from when each client synchronised and while it is connected.
 struct InputStats {
-    std::uint64_t simulated = 0;
-    std::uint64_t late = 0;     ///< Those that had to be guessed, the rejected among them.
-    std::uint64_t rejected = 0; ///< By the game's validation.
+    std::uint64_t simulated = 0; ///< All of them, late or not.
+    std::uint64_t late = 0;      ///< Those that had to be guessed, the rejected among them.
+    std::uint64_t rejected = 0;  ///< By the game's validation.
 };
 
 /// A Server since it was made, over all its matches and clients.
@@ -38,8 +38,8 @@ struct ServerStats {
 struct RemoteClientStats {
     LinkStats link{};
     InputStats inputs{};
-    bool synchronised = false;
-    Frame spare_inputs = 0; ///< How many frames of its input are waiting. Negative when it is late.
+    bool synchronised = false; ///< An input of its has come on time in this match.
+    Frame spare_inputs = 0;    ///< How many frames of its input are waiting. Negative when it is late.
     std::uint64_t snapshots = 0;
     std::uint64_t partial_snapshots = 0; ///< Those that left out a change to keep to the budget.
 
@@ -50,11 +50,11 @@ struct RemoteClientStats {
 /// A Client since it was made, over all its matches. `link` is of the current connection.
 struct ClientStats {
     LinkStats link{};
-    std::uint64_t frames = 0; ///< Run for the first time.
-    std::uint64_t rollbacks = 0;
+    std::uint64_t frames = 0;    ///< Run for the first time.
+    std::uint64_t rollbacks = 0; ///< As in TimelineStats.
     std::uint64_t resimulated_frames = 0;
-    std::uint64_t resyncs = 0;
-    std::uint64_t clock_snaps = 0;
+    std::uint64_t resyncs = 0;      ///< Times that the event `resynchronised` was raised.
+    std::uint64_t clock_snaps = 0;  ///< Times that `clock_snapped` was.
     std::uint64_t snapshots = 0;    ///< Frames of which some state, or the checksum, arrived.
     std::uint64_t final_frames = 0; ///< Those that Client::final_frames() has listed.
     std::uint64_t late_inputs = 0;  ///< Player-frames of ours that the server guessed, once synchronised.
@@ -62,7 +62,7 @@ struct ClientStats {
     /// How far the timeline runs past the server's at this instant, taking half the round trip for each way.
     double lead_frames = 0;
     double clock_speed = 1; ///< Ticks run for each that the tick rate asks for.
-    int input_delay = 0;    ///< In frames.
+    Frame input_delay = 0;  ///< In frames.
 
     Replication replication = Replication::state; ///< What it is being sent just now.
     std::uint64_t repairs = 0;                    ///< Received for a checksum that differed.

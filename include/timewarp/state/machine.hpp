@@ -1,8 +1,9 @@
 #pragma once
 
-// What systems do with machines. Each call is for an entity's machine, or without an entity for the global
-// one. A state that is not registered is Misuse, and so is a machine that does not exist, unless the call
-// says not.
+/// @file
+/// What systems do with machines. Each call is for an entity's machine, or without an entity for the global
+/// one. A state that is not registered is Misuse, and so is a machine that does not exist, unless the call
+/// says not.
 
 #include <timewarp/state/detail/state_ops.hpp>
 #include <timewarp/world/world.hpp>
@@ -24,7 +25,7 @@ template <State S>
     return *static_cast<const StateData<S>*>(detail::get_machine(world, detail::state_keys<S>, machine));
 }
 
-/// The machine's value: an S, or a std::optional<S> if the state can be absent.
+/// The machine's value: an S, or a `std::optional<S>` if the state can be absent.
 template <State S>
 [[nodiscard]] StateValue<S> current_state(const World& world, Entity machine = global_machine) {
     return state_data<S>(world, machine).current;
@@ -38,6 +39,7 @@ template <State S> bool change_state(World& world, Entity machine, const StateRe
     data.pending = true;
     return true;
 }
+/// The same for the global machine.
 template <State S> bool change_state(World& world, const StateRequest<S>& request) {
     return change_state<S>(world, global_machine, request);
 }
@@ -46,6 +48,7 @@ template <State S> bool change_state(World& world, const StateRequest<S>& reques
 template <State S> bool set_state(World& world, Entity machine, const S& value) {
     return change_state<S>(world, machine, value);
 }
+/// The same for the global machine.
 template <State S> bool set_state(World& world, const S& value) {
     return change_state<S>(world, global_machine, value);
 }
@@ -60,7 +63,7 @@ template <State... States> void add_machine(World& world, Entity machine = globa
 }
 
 /// Removes the machine, if there is one. The next pass removes those that depend on it, and has them all
-/// exit. Removing an entity's StateData<S>, or despawning the entity, does the same.
+/// exit. Removing an entity's `StateData<S>`, or despawning the entity, does the same.
 template <State S> void remove_machine(World& world, Entity machine = global_machine) {
     detail::remove_machine(world, detail::state_ops<S>, machine);
 }
@@ -73,7 +76,7 @@ template <State S, std::same_as<S>... More> [[nodiscard]] auto in_state(S value,
     };
 }
 
-/// World::each<Ts...>(f), for the entities whose own machine has `value`.
+/// `world.each<Ts...>(f)`, for the entities whose own machine has `value`.
 template <class... Ts, std::convertible_to<const World&> AnyWorld, State S, class F>
 void each_in_state(AnyWorld& world, const S& value, F&& f) {
     world.template each<const StateData<S>, Ts...>(
@@ -87,7 +90,7 @@ struct StateDescription {
     std::string state;    ///< The registered name.
     std::string current;  ///< Such as "goal". Empty while the state is absent.
     std::string previous; ///< Empty if there is none.
-    Frame entered = 0;
+    Frame entered = 0;    ///< The frame in which `current` was entered.
 
     friend bool operator==(const StateDescription&, const StateDescription&) = default;
 };

@@ -6,7 +6,7 @@
 namespace timewarp {
 
 /// Which of a state's machines are meant: the world's one, those of entities, or both.
-enum class Machines : std::uint8_t { global, local, both };
+enum class Machines : std::uint8_t { global, per_entity, both };
 
 /// All that is said of a state when it is registered.
 struct StateOptions {
@@ -28,6 +28,7 @@ struct StateOptions {
 template <class S> struct ObserverOptions {
     /// The value that is entered or exited. Without it, any.
     std::optional<S> value{};
+    /// Asking for a kind that the state does not have is Misuse.
     Machines machines = Machines::both;
 };
 

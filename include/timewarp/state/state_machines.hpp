@@ -1,6 +1,7 @@
 #pragma once
 
-// The one header to include for state machines.
+/// @file
+/// The one header to include for state machines.
 
 #include <timewarp/state/backends.hpp>
 #include <timewarp/state/detail/declarations.hpp>
@@ -28,6 +29,7 @@ public:
     template <State S, class F> void on_enter(F observer, ObserverOptions<S> options = {}) {
         observers_.push_back(detail::declare_observer(detail::Side::entry, std::move(observer), options));
     }
+    /// Observes entries of one value.
     template <State S, class F> void on_enter(S value, F observer) {
         on_enter<S>(std::move(observer), {.value = std::move(value)});
     }
@@ -36,6 +38,7 @@ public:
     template <State S, class F> void on_exit(F observer, ObserverOptions<S> options = {}) {
         observers_.push_back(detail::declare_observer(detail::Side::exit, std::move(observer), options));
     }
+    /// Observes exits from one value.
     template <State S, class F> void on_exit(S value, F observer) {
         on_exit<S>(std::move(observer), {.value = std::move(value)});
     }

@@ -35,7 +35,7 @@ template <class E> consteval std::pair<std::int64_t, std::size_t> named_numbers(
         const auto first = static_cast<std::int64_t>(EnumRange<E>::min);
         return {first, std::min<std::int64_t>(static_cast<std::int64_t>(EnumRange<E>::max) - first + 1, 256)};
     } else if constexpr (requires { E{false}; }) { // Only with a fixed underlying type is any number a value.
-        return {0, std::min<std::uint64_t>(std::numeric_limits<std::underlying_type_t<E>>::max(), 63) + 1};
+        return {0, std::min<std::uint64_t>((std::numeric_limits<std::underlying_type_t<E>>::max)(), 63) + 1};
     } else {
         return {0, 0};
     }

@@ -33,7 +33,7 @@ struct StateDifference {
 
 /// What the evidence suggests. It is a guess at where to look first.
 enum class LikelyCause : std::uint8_t {
-    unknown,
+    unknown,         ///< No pattern was seen.
     iteration_order, ///< The same values came out in another order.
     outside_state,   ///< Something that a rollback does not restore was changed by the first run.
     carried_state,   ///< Something that a rollback does not restore moves on with every run.
@@ -54,9 +54,9 @@ struct Desync {
     /// Whose run is "theirs". "Ours" is this machine's latest.
     enum class Against : std::uint8_t {
         first_run, ///< A SyncTest's first run of the frame.
-        peer,
-        recording,
-        server,
+        peer,      ///< Another peer, or the one that a spectator follows.
+        recording, ///< The run that a Playback plays.
+        server,    ///< That of a lean client.
     };
 
     Against against = Against::first_run;
@@ -70,13 +70,10 @@ struct Desync {
     Frame compared_frame = -1;
     /// By entity and then type, with resources last. A sync test puts first those that `system` made.
     std::vector<StateDifference> differences{};
-    std::uint64_t unlisted_differences = 0;
+    std::uint64_t unlisted_differences = 0; ///< How many more there are than max_desync_entries.
 
     std::string system{}; ///< From a sync test: the system after which the runs first differ, if one is.
     LikelyCause cause = LikelyCause::unknown;
-
-    /// Appends to `mismatches`, unless that is full.
-    void add_mismatch(const ChecksumMismatch& mismatch);
 
     /// Sets `compared_frame`, the differences and `cause` from two states of one frame, as far as both cover
     /// them. It heeds ComponentOptions::checksummed and `hash`. Misuse if they are of different games.
@@ -84,6 +81,13 @@ struct Desync {
 
     friend bool operator==(const Desync&, const Desync&) = default;
 };
+
+namespace detail {
+
+/// Appends to the report's `mismatches`, unless that is full.
+void add_mismatch(Desync& desync, const ChecksumMismatch& mismatch);
+
+} // namespace detail
 
 /// The whole report of two states of one frame, found with the clock at `frame`.
 [[nodiscard]] Desync make_desync(Desync::Against against, Frame frame, const Snapshot& ours,

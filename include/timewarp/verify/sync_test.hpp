@@ -9,6 +9,7 @@
 
 namespace timewarp {
 
+/// For SyncTest and sync_test(). A value outside its range is Misuse.
 struct SyncTestOptions {
     /// How many frames are rolled back and replayed after each fresh one, from 1 to 1,024.
     Frame check_distance = 7;
@@ -19,18 +20,19 @@ struct SyncTestOptions {
     /// For sync_test(): how many frames it plays, 1 or more.
     Frame frames = 600;
     /// For sync_test(): for how many frames a player holds an input, on average, so that play gets somewhere.
-    int hold_frames = 8;
+    Frame hold_frames = 8;
 };
 
 /// What a sync test has found. It converts to true for a pass, and prints as its report.
 struct [[nodiscard]] SyncTestResult {
-    std::optional<Desync> desync{};
+    std::optional<Desync> desync{};    ///< The first, which ended the test.
     std::uint64_t compared_frames = 0; ///< Replays of a frame that were compared with its first run.
 
     /// A test that has compared nothing has not passed.
     explicit operator bool() const noexcept { return !desync && compared_frames > 0; }
 };
 
+/// For people: how much was compared, or the report of the desync.
 [[nodiscard]] std::string to_string(const SyncTestResult& result);
 std::ostream& operator<<(std::ostream& out, const SyncTestResult& result);
 
@@ -57,6 +59,7 @@ public:
     /// Runs one frame and checks it. Once there is a desync it returns false and runs no more.
     bool advance();
 
+    /// Of all frames so far.
     [[nodiscard]] const SyncTestResult& result() const noexcept;
 
 private:

@@ -20,6 +20,7 @@ struct Coverage {
     /// Ascending. The null entity, which sorts last, stands for the resources.
     std::vector<Entity> entities{};
 
+    /// Components and resources that are left out, whatever the entity: `type_key<T>` or `resource_key<T>`.
     std::vector<TypeKey> skipped_types{};
 
     /// All that rolls back.
@@ -31,6 +32,8 @@ struct Coverage {
     /// The resources and all entities but these, given in any order.
     [[nodiscard]] static Coverage all_but(std::vector<Entity> entities);
 
+    /// Whether the list takes the entity in, and it is no client's own. The null entity asks about the
+    /// resources.
     [[nodiscard]] bool covers(Entity entity) const noexcept;
 
     friend bool operator==(const Coverage&, const Coverage&) = default;

@@ -5,15 +5,12 @@
 
 namespace timewarp {
 
+class Timeline;
+
 /// What is left of a despawned entity while a rollback or a revival can still reach it.
-/// It is a view, valid until the timeline is next changed.
+/// Timeline::despawn_marker() gives this view, which is valid until the timeline is next changed.
 class DespawnMarker {
 public:
-    /// Markers are made by Timeline::despawn_marker().
-    DespawnMarker(const detail::Schema& schema, const detail::Graves& graves,
-                  const detail::Graves::Grave& grave, Frame frame) noexcept
-        : schema_(&schema), graves_(&graves), grave_(&grave), frame_(frame) {}
-
     [[nodiscard]] Entity entity() const noexcept { return grave_->entity; }
 
     /// The first state that lacked the entity.
@@ -24,6 +21,7 @@ public:
         return static_cast<const T*>(find(type_key<T>));
     }
 
+    /// For a type that was described at run time.
     [[nodiscard]] const void* find(const TypeKey& type) const {
         const detail::TypeId id = schema_->at(type).id;
         for (const detail::Graves::Part part : graves_->parts(*grave_)) {
@@ -33,6 +31,12 @@ public:
     }
 
 private:
+    friend class Timeline;
+
+    DespawnMarker(const detail::Schema& schema, const detail::Graves& graves,
+                  const detail::Graves::Grave& grave, Frame frame) noexcept
+        : schema_(&schema), graves_(&graves), grave_(&grave), frame_(frame) {}
+
     const detail::Schema* schema_;
     const detail::Graves* graves_;
     const detail::Graves::Grave* grave_;

@@ -10,6 +10,7 @@ namespace timewarp {
 /// One change that was made from outside the systems, as plain data that can be logged, recorded and sent.
 /// Timeline::edit() makes them.
 struct Edit {
+    /// The call of Editor that made it. A spawn with values is a `spawn`, and then a `set` for each.
     enum class Kind : std::uint8_t { spawn, set, remove, despawn, teleport };
 
     Kind kind = Kind::spawn;

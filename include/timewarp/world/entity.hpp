@@ -10,7 +10,8 @@
 namespace timewarp {
 
 /// The name of a thing in the world. It is the same on every machine and in every replay, and survives
-/// death and revival, so a component may hold one. The default names nothing.
+/// death and revival, so a component may hold one. The default, the null entity, names nothing.
+/// It has a `std::hash`.
 class Entity {
 public:
     /// Who chose the id. Each has a range of its own, and the ranges ascend in this order.
@@ -34,12 +35,15 @@ public:
         return entity;
     }
 
+    /// All 64 bits, the origin among them: what to keep, send or use as a key.
     [[nodiscard]] constexpr std::uint64_t id() const noexcept { return id_; }
+    /// Meaningless for the null entity.
     [[nodiscard]] constexpr Origin origin() const noexcept { return static_cast<Origin>(id_ >> 62); }
 
     /// Whether it names anything. World::alive() says whether that thing exists.
     constexpr explicit operator bool() const noexcept { return id_ != UINT64_MAX; }
 
+    /// By id(), which is the order of every query. The null entity sorts last.
     friend constexpr auto operator<=>(Entity, Entity) noexcept = default;
 
     template <class Archive> void serialize(Archive& archive) { archive(id_); }
@@ -53,8 +57,10 @@ private:
 
 } // namespace timewarp
 
+/// @cond
 template <> struct std::hash<timewarp::Entity> {
     std::size_t operator()(timewarp::Entity entity) const noexcept {
         return std::hash<std::uint64_t>{}(entity.id());
     }
 };
+/// @endcond

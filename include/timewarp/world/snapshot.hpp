@@ -43,6 +43,7 @@ struct SnapshotData {
     std::vector<SnapshotColumn> columns; ///< One for each type that rolls back, by TypeId.
 };
 
+[[nodiscard]] inline Snapshot make_snapshot(std::shared_ptr<const Schema> schema);
 [[nodiscard]] inline SnapshotData& data_of(Snapshot& snapshot) noexcept;
 [[nodiscard]] inline const SnapshotData& data_of(const Snapshot& snapshot) noexcept;
 
@@ -52,8 +53,7 @@ struct SnapshotData {
 /// of the rest it says nothing. Timeline::snapshot() takes one and Timeline::blank_snapshot() starts one.
 class Snapshot {
 public:
-    explicit Snapshot(std::shared_ptr<const detail::Schema> schema) : data_(std::move(schema)) {}
-
+    /// The frame whose end it describes.
     [[nodiscard]] Frame frame() const noexcept { return data_.frame; }
     [[nodiscard]] const Coverage& coverage() const noexcept { return data_.coverage; }
 
@@ -66,15 +66,19 @@ public:
     template <class T> [[nodiscard]] const T* find(Entity entity) const {
         return static_cast<const T*>(find(entity, type_key<T>));
     }
+    /// Null if the resource is not covered.
     template <class T> [[nodiscard]] const T* find_resource() const {
         return static_cast<const T*>(find(Entity{}, resource_key<T>));
     }
+    /// The untyped form. A resource is reached by its key and the null entity.
     [[nodiscard]] const void* find(Entity entity, const TypeKey& type) const;
 
     /// Says that the entity is alive and has this value, rounded. Misuse if either is not covered.
     /// Adding entities in ascending id is the quickest.
     template <class T> void set(Entity entity, const T& value) { set(entity, type_key<T>, &value); }
+    /// Likewise for a resource.
     template <class T> void set_resource(const T& value) { set(Entity{}, resource_key<T>, &value); }
+    /// The untyped form.
     void set(Entity entity, const TypeKey& type, const void* value);
 
     /// Equal to Timeline::checksum(frame(), coverage()) on a timeline that agrees with it.
@@ -88,11 +92,18 @@ public:
     [[nodiscard]] Status decode(ByteView bytes);
 
 private:
+    friend Snapshot detail::make_snapshot(std::shared_ptr<const detail::Schema> schema);
     friend detail::SnapshotData& detail::data_of(Snapshot& snapshot) noexcept;
     friend const detail::SnapshotData& detail::data_of(const Snapshot& snapshot) noexcept;
 
+    explicit Snapshot(std::shared_ptr<const detail::Schema> schema) : data_(std::move(schema)) {}
+
     detail::SnapshotData data_;
 };
+
+inline Snapshot detail::make_snapshot(std::shared_ptr<const Schema> schema) {
+    return Snapshot(std::move(schema));
+}
 
 inline detail::SnapshotData& detail::data_of(Snapshot& snapshot) noexcept {
     return snapshot.data_;

@@ -10,9 +10,9 @@ namespace timewarp {
 
 /// Stands for a type in the untyped calls, to which every typed call forwards.
 struct TypeKey {
-    std::uint64_t hash = 0;
+    std::uint64_t hash = 0;  ///< All that is compared.
     std::string_view name{}; ///< For messages only.
-    bool resource = false;
+    bool resource = false;   ///< Whether it is from as_resource().
 
     /// The key of a type that exists only at run time. `name` must outlive the key.
     [[nodiscard]] static constexpr TypeKey named(std::string_view name) noexcept {
@@ -34,6 +34,7 @@ struct TypeKey {
 template <class T>
 inline constexpr TypeKey type_key{TypeKey::named(detail::type_name<std::remove_cv_t<T>>()).hash + sizeof(T),
                                   detail::type_name<std::remove_cv_t<T>>()};
+/// The key of a C++ type as a resource.
 template <class T> inline constexpr TypeKey resource_key = type_key<T>.as_resource();
 
 } // namespace timewarp

@@ -14,25 +14,27 @@ namespace timewarp {
 class World;
 
 namespace detail {
+class Simulation;
 [[nodiscard]] inline Store& store_of(const World& world) noexcept;
-}
+} // namespace detail
 
 /// Leaves out of a query the entities that have any of Ts: `world.each<Health>(without<Shield>, f)`.
 template <class... Ts> struct Without {};
+/// The value to pass: `without<Shield, Stunned>`.
 template <class... Ts> inline constexpr Without<Ts...> without{};
 
 /// The state of a game: entities with components, and resources. Systems write it; all others read.
 ///
 /// References and spans stay valid until the running system returns, or, outside a system, until the
 /// timeline is next changed. Look-ups see a new row at once; each() and column() see it from the next system
-/// on. Even const calls keep caches, so share spans between threads, not the world.
+/// on. Even const calls keep caches, so share spans between threads, not the world. Naming a type that
+/// the game has not registered is Misuse.
 class World {
 public:
-    /// Worlds are made by a Timeline.
-    explicit World(std::shared_ptr<const detail::Schema> schema);
-
+    /// Any entity may be asked about, even the null one.
     [[nodiscard]] bool alive(Entity entity) const { return store_.alive(entity); }
 
+    /// False for an entity that is not alive.
     template <class T> [[nodiscard]] bool has(Entity entity) const {
         const detail::Column& column = store_.column(type_key<T>);
         return column.visible_row(entity) != detail::no_row || column.find_new(entity) != nullptr;
@@ -60,10 +62,12 @@ public:
         return row != detail::no_row ? column.write<T>(row) : *static_cast<T*>(modify(entity, type_key<T>));
     }
 
+    /// A resource always exists: it starts as its default.
     template <class T> [[nodiscard]] const T& resource() const {
         return *static_cast<const T*>(store_.column(resource_key<T>).values().data());
     }
 
+    /// Like resource(), for writing. It saves the old value for rollback.
     template <class T> [[nodiscard]] T& modify_resource() {
         return *static_cast<T*>(store_.column(resource_key<T>).write_all());
     }
@@ -75,6 +79,7 @@ public:
     /// ascending id. Mark as const what is only read: the rest is saved for rollback. Calls may nest.
     template <class... Ts, class F> void each(F&& f) { each<Ts...>(without<>, f); }
 
+    /// The same, less the entities that have any of the excluded types.
     template <class... Ts, class... Excluded, class F> void each(Without<Excluded...>, F&& f) {
         detail::Join<Ts...>(store_).from(0, [&](detail::Row, Entity entity, Ts&... values) {
             if (!(has<Excluded>(entity) || ...)) detail::call_with_row(f, entity, values...);
@@ -93,6 +98,7 @@ public:
         });
     }
 
+    /// On a const world, every type is taken as const.
     template <class... Ts, class F> void each(F&& f) const { reader().each<const Ts...>(f); }
 
     template <class... Ts, class... Excluded, class F> void each(Without<Excluded...> filter, F&& f) const {
@@ -122,10 +128,11 @@ public:
     /// Every entity, on the same terms.
     [[nodiscard]] std::span<const Entity> entities() const;
 
-    /// Adds or overwrites a component. Misuse if the entity is not alive.
+    /// Adds or overwrites a component, and adds what Game::require() asks for with it. Misuse if the entity
+    /// is not alive.
     template <class T> void set(Entity entity, const T& value) { set(entity, type_key<T>, &value); }
 
-    /// Does nothing if the entity lacks a T.
+    /// Calls the hooks of Game::on_remove(). Does nothing if the entity lacks a T.
     template <class T> void remove(Entity entity) { remove(entity, type_key<T>); }
 
     /// A new entity, numbered by a counter of the whole world's. What a player causes is better made by
@@ -151,9 +158,11 @@ public:
     /// Makes `entity` go when `owner` is despawned, and come back if that is revived. Both must be alive.
     /// The null entity as owner sets it free.
     void set_owner(Entity entity, Entity owner);
+    /// The null entity if it has no owner, or is not alive.
     [[nodiscard]] Entity owner(Entity entity) const;
 
-    /// Says that the entity's move in this frame is a jump, which smoothing must not draw as motion.
+    /// Says that the entity's move in this frame is a jump, which smoothing must not draw as motion. Misuse
+    /// if it is not alive.
     void teleported(Entity entity);
 
     /// Changes, modulo 256, with each call of teleported().
@@ -170,7 +179,10 @@ public:
     /// @}
 
 private:
+    friend class detail::Simulation;
     friend detail::Store& detail::store_of(const World& world) noexcept;
+
+    explicit World(std::shared_ptr<const detail::Schema> schema);
 
     /// An entity outside rollback is one machine's own, and must not use up an id that all agree on.
     template <class... Ts> static constexpr bool exempt = (std::is_same_v<Ts, OutsideRollback> || ...);

@@ -90,8 +90,7 @@ std::optional<Parting> Gallery::serve(Guest& guest, Time now) {
 
     // One that has restarted must wait for its former self to time out.
     const bool waiting = guest.ready_since && !guest.proposed && !guest.seating;
-    if (waiting && now - *guest.ready_since > 3 * station_->timing.disconnected_after)
-        return Parting::no_room;
+    if (waiting && now - *guest.ready_since > 3 * station_->timing.timeout) return Parting::no_room;
 
     feed(guest, now, station_->frames_per_packet);
     return std::nullopt;

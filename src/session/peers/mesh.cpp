@@ -67,7 +67,7 @@ std::optional<Mesh::Expulsion> Mesh::drop_silent(Time now) {
     bool in_doubt = false;
     each_connected([&](const Partner& partner) {
         if (!overdue(partner)) {
-            in_doubt |= partner.link.silence(now) > station_->timing.disconnected_after / 2;
+            in_doubt |= partner.link.silence(now) > station_->timing.timeout / 2;
         } else if (!partner.link.ever_heard() && partner.account().member.admitted < self().admitted) {
             unreached = &partner;
         }
@@ -89,7 +89,7 @@ std::optional<Mesh::Expulsion> Mesh::drop_silent(Time now) {
 /// When only the link between two fails, each would have the rest drop the other. The senior gets to speak
 /// first.
 Duration Mesh::patience_for(const Partner& partner) const {
-    const Duration patience = station_->timing.disconnected_after;
+    const Duration patience = station_->timing.timeout;
     const Member& member = partner.account().member;
     if (!partner.link.ever_heard() && member.admitted < self().admitted) return 2 * patience;
     bool witnessed = false;
@@ -134,8 +134,8 @@ void Mesh::part_with(const Ledger::Departure& departure) {
     const Address address = partner->link.address();
     if (departure.why != Parting::left) partner->link.say_goodbye(departure.why);
     conclude_dispute(*partner, seats);
-    station_->reporter.add({PeerEvent::Kind::disconnected, players_of(seats), address, ledger_.sealed(),
-                            reason_of(departure.why)});
+    station_->reporter.add(
+        {PeerEvent::Kind::left, players_of(seats), address, ledger_.sealed(), reason_of(departure.why)});
 }
 
 void Mesh::conclude_dispute(Partner& partner, Seats seats) {
@@ -150,8 +150,8 @@ void Mesh::offer_unsealed() {
         const Frame first = std::max({account.offered, stream.base(), ledger_.sealed()}) + 1;
         for (Frame frame = first; frame <= stream.last(); ++frame) {
             for (std::size_t column = 0; column < stream.players().size(); ++column) {
-                require_taken(match_->timeline().set_inputs(frame, stream.players()[column],
-                                                            stream.input(frame, column)));
+                require_taken(match_->timeline().set_player_input(frame, stream.players()[column],
+                                                                  stream.input(frame, column)));
             }
             account.offered = frame;
         }
@@ -207,10 +207,10 @@ double Mesh::lead() const noexcept {
 InputStatus Mesh::input_status(Player player, Frame frame) const noexcept {
     if (frame <= ledger_.sealed()) {
         const bool present = (ledger_.present_in(frame) & seat_of(player)) != 0;
-        return present ? InputStatus::confirmed : InputStatus::disconnected;
+        return present ? InputStatus::confirmed : InputStatus::vacant;
     }
     const Ledger::Account* holder = ledger_.holder_of(player);
-    if (holder == nullptr || frame < holder->member.first) return InputStatus::disconnected;
+    if (holder == nullptr || frame < holder->member.first) return InputStatus::vacant;
     return frame <= holder->stream.last() ? InputStatus::confirmed : InputStatus::predicted;
 }
 

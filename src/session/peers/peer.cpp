@@ -57,10 +57,10 @@ Status Peer::set_input(Player player, const TypeKey& type, const void* input) {
 }
 
 InputStatus Peer::input_status(Player player, Frame frame) const noexcept {
-    return impl_->mesh ? impl_->mesh->input_status(player, frame) : InputStatus::disconnected;
+    return impl_->mesh ? impl_->mesh->input_status(player, frame) : InputStatus::vacant;
 }
 
-void Peer::set_input_delay(int frames) {
+void Peer::set_input_delay(Frame frames) {
     impl_->set_input_delay(frames);
 }
 

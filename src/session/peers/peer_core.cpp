@@ -11,7 +11,7 @@ using namespace detail::peers;
 using detail::require_between;
 using detail::require_option;
 
-void check_input_delay(int frames) {
+void check_input_delay(Frame frames) {
     require_between("PeerOptions::input_delay", frames, 0, max_input_delay);
 }
 
@@ -165,8 +165,8 @@ void Peer::Impl::take_seats() {
     prefer_listed_addresses(roster, options);
     const double since_sealed =
         detail::frames_in(station.follower->link.path().round_trip, station.rules->options.tick_rate);
-    const double position =
-        static_cast<double>(roster.frame) + std::min<double>(since_sealed, options.prediction_limit);
+    const double position = static_cast<double>(roster.frame) +
+                            std::min(since_sealed, static_cast<double>(options.prediction_limit));
     enter_match(std::move(roster), self, {}, position);
 }
 
@@ -221,7 +221,7 @@ Status Peer::Impl::set_input(Player player, const TypeKey& type, const void* inp
     return Status::ok;
 }
 
-void Peer::Impl::set_input_delay(int frames) {
+void Peer::Impl::set_input_delay(Frame frames) {
     check_input_delay(frames);
     options.input_delay = frames;
 }

@@ -14,7 +14,7 @@ public:
     void close();
     void rejoin();
     [[nodiscard]] Status set_input(Player player, const TypeKey& type, const void* input);
-    void set_input_delay(int frames);
+    void set_input_delay(Frame frames);
 
     PeerOptions options;
     detail::peers::Station station;

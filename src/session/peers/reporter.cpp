@@ -6,13 +6,13 @@ namespace timewarp {
 
 std::string_view to_string(PeerEvent::Kind kind) noexcept {
     switch (kind) {
-    case PeerEvent::Kind::synchronising: return "synchronising";
+    case PeerEvent::Kind::answered: return "answered";
     case PeerEvent::Kind::match_started: return "match_started";
     case PeerEvent::Kind::synchronised: return "synchronised";
     case PeerEvent::Kind::joined: return "joined";
     case PeerEvent::Kind::interrupted: return "interrupted";
     case PeerEvent::Kind::resumed: return "resumed";
-    case PeerEvent::Kind::disconnected: return "disconnected";
+    case PeerEvent::Kind::left: return "left";
     case PeerEvent::Kind::spectator_joined: return "spectator_joined";
     case PeerEvent::Kind::spectator_left: return "spectator_left";
     case PeerEvent::Kind::desync: return "desync";
@@ -24,7 +24,7 @@ std::string_view to_string(PeerEvent::Kind kind) noexcept {
 
 std::string_view to_string(PeerState state) noexcept {
     switch (state) {
-    case PeerState::synchronising: return "synchronising";
+    case PeerState::connecting: return "connecting";
     case PeerState::loading: return "loading";
     case PeerState::playing: return "playing";
     case PeerState::ended: return "ended";
@@ -36,7 +36,7 @@ std::string_view to_string(InputStatus status) noexcept {
     switch (status) {
     case InputStatus::confirmed: return "confirmed";
     case InputStatus::predicted: return "predicted";
-    case InputStatus::disconnected: return "disconnected";
+    case InputStatus::vacant: return "vacant";
     }
     return "unknown";
 }
@@ -65,7 +65,7 @@ EndReason reason_of(Parting parting) noexcept {
     case Parting::lost: return EndReason::connection_lost;
     case Parting::kicked: return EndReason::kicked;
     case Parting::limit_broken: return EndReason::limit_broken;
-    case Parting::no_room: return EndReason::server_full;
+    case Parting::no_room: return EndReason::full;
     }
     return EndReason::none;
 }

@@ -89,8 +89,7 @@ private:
         const Frame frame = timeline.frame();
         const std::vector<PlayerInput>& inputs = timeline.inputs(frame)->players;
         for (Player player = 0; player < std::ssize(inputs); ++player) {
-            if (inputs[player].left)
-                station.reporter.add({PeerEvent::Kind::disconnected, {player}, {}, frame});
+            if (inputs[player].left) station.reporter.add({PeerEvent::Kind::left, {player}, {}, frame});
             if (inputs[player].joined) station.reporter.add({PeerEvent::Kind::joined, {player}, {}, frame});
         }
     }

@@ -18,10 +18,9 @@ StationOptions checked(StationOptions options, const Game& game, const Transport
     require_option(options.max_catch_up > 0s && options.max_catch_up <= 1s,
                    "the option max_catch_up must be over 0 and at most a second");
     require_option(options.connect_timeout > 0s, "the option connect_timeout must be over 0");
-    require_option(options.interrupted_after > 0s &&
-                       options.interrupted_after <= options.disconnected_after &&
-                       options.disconnected_after <= 24h,
-                   "the option interrupted_after must be over 0, and disconnected_after from that to a day");
+    require_option(options.interrupted_after > 0s && options.interrupted_after <= options.timeout &&
+                       options.timeout <= 24h,
+                   "the option interrupted_after must be over 0, and timeout from that to a day");
     return options;
 }
 
@@ -32,7 +31,7 @@ EndReason reason_of(Verdict verdict) noexcept {
     case Verdict::interval_differs:
     case Verdict::plan_differs: return EndReason::game_differs;
     case Verdict::content_differs: return EndReason::content_differs;
-    case Verdict::no_room: return EndReason::server_full;
+    case Verdict::no_room: return EndReason::full;
     default: return EndReason::refused;
     }
 }
@@ -57,7 +56,7 @@ Station::Station(Game source, Transport& carrier, StationOptions options)
       frames_per_packet(ticks_per(options.send_rate, rules->options.tick_rate)),
       timing{std::min<Duration>(Duration(1s) * frames_per_packet / rules->options.tick_rate,
                                 std::max<Duration>(options.interrupted_after / 4, 1ms)),
-             options.interrupted_after, options.disconnected_after},
+             options.interrupted_after, options.timeout},
       // The frames that an update confirms, and those that a feed has yet to send, must still be held after
       // it.
       match_options{.window = std::max<Frame>(options.window, options.prediction_limit + catch_up_frames +
@@ -72,7 +71,7 @@ void Station::call(Seats seats, std::vector<Caller::Line> lines, std::uint64_t p
     lines_ = std::move(lines);
     calling_since_.reset();
     caller.emplace(transport, build, seats_, lines_, plan);
-    state = PeerState::synchronising;
+    state = PeerState::connecting;
 }
 
 void Station::receive(Time now, FunctionRef<bool(const Datagram&)> take,
@@ -98,7 +97,7 @@ void Station::receive(Time now, FunctionRef<bool(const Datagram&)> take,
 
 void Station::take_answer(const Answer& answer, Time now) {
     if (const Caller::Line* first = caller ? caller->take(answer, now) : nullptr) {
-        reporter.add({PeerEvent::Kind::synchronising, players_of(first->seats), first->address});
+        reporter.add({PeerEvent::Kind::answered, players_of(first->seats), first->address});
     }
 }
 
@@ -117,7 +116,7 @@ void Station::connect(Time now) {
     // The match may go on without the peer that we were following.
     hang_up();
     caller.emplace(transport, build, seats_, lines_, 0);
-    state = PeerState::synchronising;
+    state = PeerState::connecting;
 }
 
 void Station::keep_calling(Time now) {

@@ -12,10 +12,10 @@ namespace timewarp::detail::peers {
 struct StationOptions {
     std::uint64_t content_hash = 0;
     Duration max_catch_up{};
-    int window = 0;
+    Frame window = 0;
     Duration connect_timeout{};
     Duration interrupted_after{};
-    Duration disconnected_after{};
+    Duration timeout{};
     std::function<void(Timeline&)> on_match{};
     Log log{};
 
@@ -24,9 +24,8 @@ struct StationOptions {
     bool recoverable = false;
 
     template <class Options> [[nodiscard]] static StationOptions from(const Options& options) {
-        return {
-            options.content_hash,      options.max_catch_up,       options.window,   options.connect_timeout,
-            options.interrupted_after, options.disconnected_after, options.on_match, options.log};
+        return {options.content_hash,      options.max_catch_up, options.window,   options.connect_timeout,
+                options.interrupted_after, options.timeout,      options.on_match, options.log};
     }
 };
 
@@ -70,7 +69,7 @@ public:
     const LinkTiming timing;
     const SharedMatchOptions match_options; ///< Without what a match's founders choose.
 
-    PeerState state = PeerState::synchronising;
+    PeerState state = PeerState::connecting;
     Reporter reporter;
     std::unique_ptr<SharedMatch> match;
     std::optional<Caller> caller;

@@ -14,7 +14,7 @@ Game interposed(const Game& game, std::shared_ptr<Interposer> interposer) {
 }
 
 EditTap::EditTap(const Rules& rules, const Log& log)
-    : log_(&log), coder_(rules.schema), unedited_(rules.schema), before_(rules.schema) {
+    : log_(&log), coder_(rules.schema), unedited_(make_snapshot(rules.schema)), before_(rules.schema) {
     edits_.reserve(1024);
 }
 

@@ -95,7 +95,7 @@ void Dispute::compare(const Claim& claim, PeerLink& link, const SharedMatch& mat
         case_ = Case{{.against = Desync::Against::peer, .frame = match.timeline().frame()}, ours->state, now};
         link.post(Lane::prompt, PeerNote::ask_state, [&](BitWriter& out) { put_frame(out, claim.frame); });
     }
-    if (!agree && case_) case_->desync.add_mismatch({claim.frame, ours->checksum, claim.checksum});
+    if (!agree && case_) add_mismatch(case_->desync, {claim.frame, ours->checksum, claim.checksum});
     agreed_ = agree;
 }
 

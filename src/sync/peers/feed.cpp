@@ -63,7 +63,7 @@ std::unique_ptr<SharedMatch> FeedReceiver::read_start(BitReader& in) {
     get_blob(in, options_.config, max_config_bytes);
     options_.checksum_interval = get_count(in, max_checksum_interval);
     read_columns(in, 1);
-    Snapshot state(rules_->schema);
+    Snapshot state = make_snapshot(rules_->schema);
     if (!in.ok() || !is_config(*rules_, options_.config.bytes()) || !decode_snapshot(data_of(state), in)) {
         return nullptr;
     }

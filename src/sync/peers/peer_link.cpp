@@ -159,7 +159,7 @@ void PeerLink::transmit(ByteView bytes) {
 }
 
 std::optional<Parting> PeerLink::end(Time now) const noexcept {
-    if (parting_ || silence(now) <= timing_.disconnected_after) return parting_;
+    if (parting_ || silence(now) <= timing_.timeout) return parting_;
     return Parting::lost;
 }
 

@@ -38,7 +38,7 @@ enum class PeerNote : std::uint8_t { checksum, ask_state, state, relay, start, f
 struct LinkTiming {
     Duration send_interval{};
     Duration interrupted_after{};
-    Duration disconnected_after{};
+    Duration timeout{};
 };
 
 /// One end of a link between two peers, or a peer and its follower: packets with an optional body, reliable

@@ -55,7 +55,7 @@ Status SharedMatch::seal(const FrameInputs& inputs, Seats known) {
     // Empty seats are given too: what a predictor makes of them would depend on when this machine joined.
     for (Player player = 0; player < std::ssize(inputs.players); ++player) {
         if ((known & seat_of(player)) != 0) continue;
-        const Status status = timeline_.set_inputs(sealed_ + 1, player, inputs.players[player]);
+        const Status status = timeline_.set_player_input(sealed_ + 1, player, inputs.players[player]);
         if (status != Status::ok) return status;
     }
     ++sealed_;
@@ -127,7 +127,7 @@ std::optional<Snapshot> SharedMatch::run_on(const Snapshot& state, Frame to) con
     if (aside.reset(state, *inputs) != Status::ok) return std::nullopt;
     for (Frame frame = state.frame() + 1; frame <= to; ++frame) {
         inputs = log_->find(frame);
-        if (inputs == nullptr || aside.set_inputs(frame, *inputs) != Status::ok) return std::nullopt;
+        if (inputs == nullptr || aside.set_frame_inputs(frame, *inputs) != Status::ok) return std::nullopt;
         aside.advance();
     }
     return aside.snapshot(to, coverage_);

@@ -156,8 +156,8 @@ TEST_CASE("up to 256 KiB may wait for a spectator") {
     // A frame's note takes 354 or 355 bytes, so 740 of them are the limit.
     for (const int frames : {725, 755}) {
         Party party;
-        party.start_peer(0, {.disconnected_after = 1min, .checksum_interval = 0}, game_of_speeches());
-        party.start_spectator(1, 0, {.disconnected_after = 1min}, game_of_speeches());
+        party.start_peer(0, {.timeout = 1min, .checksum_interval = 0}, game_of_speeches());
+        party.start_spectator(1, 0, {.timeout = 1min}, game_of_speeches());
         speak(party, {256}, 30);
         party[1].frozen = true;
         speak(party, {256}, frames);
@@ -207,7 +207,7 @@ TEST_CASE("a peer that breaks a limit is dropped by all at once and the rest pla
 
     party.run_for(200ms);
     for (const int survivor : {0, 1}) {
-        const tw::PeerEvent event = party[survivor].only(Kind::disconnected);
+        const tw::PeerEvent event = party[survivor].only(Kind::left);
         CHECK(event.players == std::vector{2});
         CHECK(event.reason == tw::EndReason::limit_broken);
     }

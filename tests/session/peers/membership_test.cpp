@@ -16,7 +16,7 @@ std::size_t company(const Machine& machine) {
 
 /// The frame in which the machine saw the player leave, which it must have seen just once.
 tw::Frame leave_of(const Machine& machine, tw::Player player) {
-    std::vector<tw::PeerEvent> events = machine.seen(Kind::disconnected);
+    std::vector<tw::PeerEvent> events = machine.seen(Kind::left);
     std::erase_if(events, [&](const tw::PeerEvent& event) { return event.players != std::vector{player}; });
     REQUIRE(events.size() == 1);
     return events.front().frame;
@@ -79,9 +79,9 @@ void gather(Party& party, int peers, const tw::PeerOptions& options) {
 TEST_CASE("a silent peer is interrupted and resumes and is dropped at the given times") {
     for (const auto& [interrupted, disconnected] : {std::pair{500ms, 2000ms}, {200ms, 700ms}}) {
         Party party;
-        party.start_founders(2, {.interrupted_after = interrupted, .disconnected_after = disconnected});
+        party.start_founders(2, {.interrupted_after = interrupted, .timeout = disconnected});
         party.run_to(30);
-        CHECK(party[0].only(Kind::synchronising).players == std::vector{1});
+        CHECK(party[0].only(Kind::answered).players == std::vector{1});
         const auto time_until = [&](Kind kind) {
             const tw::Time start = party.network.now();
             party.run_until([&] { return !party[0].seen(kind).empty(); });
@@ -92,8 +92,8 @@ TEST_CASE("a silent peer is interrupted and resumes and is dropped at the given 
         party.isolate(1, false);
         CHECK(time_until(Kind::resumed) < 60ms);
         party.isolate(1);
-        CHECK(std::chrono::abs(time_until(Kind::disconnected) - disconnected) < 40ms);
-        CHECK(party[0].only(Kind::disconnected).reason == tw::EndReason::connection_lost);
+        CHECK(std::chrono::abs(time_until(Kind::left) - disconnected) < 40ms);
+        CHECK(party[0].only(Kind::left).reason == tw::EndReason::connection_lost);
 
         party.run_to(200);
         CHECK_FALSE(party[0].timeline().world().alive(body_of(1)));
@@ -160,7 +160,7 @@ TEST_CASE("a peer that pauses while another times out is not dropped with it") {
         party.run_for(1350ms);
         party[paused].frozen = false;
         party.check_agreed_at(200);
-        for (const int index : {0, 1}) CHECK(party[index].only(Kind::disconnected).players == std::vector{2});
+        for (const int index : {0, 1}) CHECK(party[index].only(Kind::left).players == std::vector{2});
     }
 }
 
@@ -216,12 +216,12 @@ TEST_CASE("a peer that closes or is kicked goes without a timeout") {
     party.run_to(40);
     party[3].peer->close();
     party.run_for(200ms);
-    CHECK(party[0].only(Kind::disconnected).reason == tw::EndReason::left);
+    CHECK(party[0].only(Kind::left).reason == tw::EndReason::left);
     CHECK(party[0].peer->kick(3) == tw::Status::not_connected);
 
     REQUIRE_OK(party[0].peer->kick(2));
     party.run_for(300ms);
-    CHECK(party[1].seen(Kind::disconnected).at(1).reason == tw::EndReason::kicked);
+    CHECK(party[1].seen(Kind::left).at(1).reason == tw::EndReason::kicked);
     CHECK(party[2].only(Kind::ended).reason == tw::EndReason::kicked);
     party.crash(2);
     party.crash(3);
@@ -287,7 +287,7 @@ TEST_CASE("of two who want one seat through different peers only one gets it") {
     party.run_for(8s);
     CHECK(party[0].only(Kind::joined).address == party[1].only(Kind::joined).address);
     CHECK(party[2].peer->state() == tw::PeerState::playing);
-    CHECK(party[3].only(Kind::ended).reason == tw::EndReason::server_full);
+    CHECK(party[3].only(Kind::ended).reason == tw::EndReason::full);
     party.crash(3);
     party.check_agreed_at(500);
 }
@@ -297,9 +297,9 @@ TEST_CASE("eight peers can gather round one that started alone and a ninth canno
     Party party({.round_trip = 40ms});
     for (int index = 0; index < 8; ++index) party.start_peer(index, Party::options_for(index, 1), game);
     party.run_for(1s);
-    party.start_peer(8, Party::options_for(8, 1, {.disconnected_after = 1s}), game);
+    party.start_peer(8, Party::options_for(8, 1, {.timeout = 1s}), game);
     party.run_until([&] { return party[8].peer->state() == tw::PeerState::ended; });
-    CHECK(party[8].only(Kind::ended).reason == tw::EndReason::server_full);
+    CHECK(party[8].only(Kind::ended).reason == tw::EndReason::full);
     party.crash(8);
     CHECK(company(party[7]) == 7);
     party.check_agreed_at(400);
@@ -312,7 +312,7 @@ TEST_CASE("a newcomer that cannot reach every member pushes nobody out") {
     party.start_peer(2, Party::options_for(2, 1));
     party.run_for(8s);
     CHECK(party[2].only(Kind::ended).text.ends_with("never heard from the peer at #1"));
-    CHECK(party[0].only(Kind::disconnected).players == std::vector{2});
+    CHECK(party[0].only(Kind::left).players == std::vector{2});
     party.crash(2);
     party.check_agreed_at(400);
 }
@@ -331,8 +331,7 @@ TEST_CASE("the game may refuse a newcomer") {
 }
 
 TEST_CASE("peers who play together never disagree whatever befalls them") {
-    const tw::PeerOptions options{
-        .interrupted_after = 300ms, .disconnected_after = 1s, .checksum_interval = 1};
+    const tw::PeerOptions options{.interrupted_after = 300ms, .timeout = 1s, .checksum_interval = 1};
     for (std::uint64_t seed = 1; seed <= 16; ++seed) {
         CAPTURE(seed);
         tw::Random random(seed);

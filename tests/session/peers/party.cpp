@@ -20,7 +20,7 @@ struct Ballast {
 
 void remember(tw::World& world, const tw::Step& step) {
     std::uint64_t& memory = world.modify_resource<Memory>().inputs;
-    for (tw::Player player = 0; player < step.players(); ++player) {
+    for (tw::Player player = 0; player < step.max_players(); ++player) {
         const Stick& stick = step.input<Stick>(player);
         const int flags = int{stick.jump} + 2 * int{step.joined(player)} + 4 * int{step.left(player)};
         memory = memory * 1'000'003 + static_cast<std::uint64_t>(8 * stick.turn + flags);
@@ -28,7 +28,7 @@ void remember(tw::World& world, const tw::Step& step) {
 }
 
 void move(tw::World& world, const tw::Step& step) {
-    for (tw::Player player = 0; player < step.players(); ++player) {
+    for (tw::Player player = 0; player < step.max_players(); ++player) {
         const tw::Entity entity = body_of(player);
         if (step.left(player)) world.despawn(entity);
         if (step.joined(player)) world.spawn_as(entity, Body{.shirt = step.join_data<Shirt>(player).number});

@@ -85,7 +85,7 @@ TEST_CASE("peers agree on links that lose a quarter of all packets") {
                 CHECK(party.agreement(0, index) > 400);
                 CHECK(party[index].deepest <= 8);
                 CHECK(party[index].peer->stats().compared_checksums >= 30U * (peers - 1));
-                CHECK(party[index].seen(Kind::disconnected).empty());
+                CHECK(party[index].seen(Kind::left).empty());
             }
         }
     }
@@ -244,13 +244,13 @@ TEST_CASE("each input is confirmed or predicted or disconnected") {
     CHECK(peer.input_status(0, now) == tw::InputStatus::confirmed);
     CHECK(peer.input_status(1, now) == tw::InputStatus::predicted);
     CHECK(peer.input_status(1, 50) == tw::InputStatus::confirmed);
-    CHECK(peer.input_status(2, now) == tw::InputStatus::disconnected);
+    CHECK(peer.input_status(2, now) == tw::InputStatus::vacant);
 
     party[1].peer->close();
     party.run_for(200ms);
-    const tw::Frame left = party[0].only(Kind::disconnected).frame;
+    const tw::Frame left = party[0].only(Kind::left).frame;
     CHECK(peer.input_status(1, left - 1) == tw::InputStatus::confirmed);
-    CHECK(peer.input_status(1, left) == tw::InputStatus::disconnected);
+    CHECK(peer.input_status(1, left) == tw::InputStatus::vacant);
 }
 
 TEST_CASE("sealed peers play and one with another key never gets in") {
@@ -293,7 +293,7 @@ TEST_CASE("options that make no sense are misuse") {
     CHECK_MISUSE(make({.join_data = tw::encode(Body{})}), "join_data");
     CHECK_MISUSE(make({.input_delay = 61}), "input_delay");
     CHECK_MISUSE(make({.prediction_limit = 121}), "prediction_limit");
-    CHECK_MISUSE(make({.disconnected_after = 1ms}), "disconnected_after");
+    CHECK_MISUSE(make({.timeout = 1ms}), "timeout");
     CHECK_MISUSE(make({}).timeline(), "has_timeline()");
     CHECK_MISUSE(tw::Peer(make_game({.players = 33}), party[0].relay), "max_players");
     CHECK_MISUSE(tw::Spectator(make_game(), party[0].relay, {}), "SpectatorOptions::peer");
@@ -301,7 +301,7 @@ TEST_CASE("options that make no sense are misuse") {
 
 TEST_CASE("peers agree at the longest delay and prediction limit") {
     Party party({.round_trip = 1500ms, .jitter = 100ms, .loss_percent = 10});
-    party.start_founders(3, {.input_delay = 60, .prediction_limit = 120, .disconnected_after = 5s});
+    party.start_founders(3, {.input_delay = 60, .prediction_limit = 120, .timeout = 5s});
     party.run_to(200);
     party.crash(2);
     party.check_agreed_at(900);

@@ -43,10 +43,9 @@ TEST_CASE("a silent spectator is dropped with one event and slows nobody") {
 
 TEST_CASE("a spectator that has fallen behind catches up no faster than it may") {
     Party party({.round_trip = 60ms});
-    party.start_founders(2, {.disconnected_after = 10s});
+    party.start_founders(2, {.timeout = 10s});
     // [watch]
-    const tw::SpectatorOptions options{
-        .peer = tw::Address::from_id(0), .max_speed = 1.5, .disconnected_after = 10s};
+    const tw::SpectatorOptions options{.peer = tw::Address::from_id(0), .max_speed = 1.5, .timeout = 10s};
     // [/watch]
     const tw::Spectator& spectator = party.start_spectator(2, 0, options);
     party.run_to(120);
@@ -96,7 +95,7 @@ TEST_CASE("spectators beyond the limit are refused until one leaves") {
     for (const int index : {2, 3, 4}) party.start_spectator(index, 0);
     party.run_for(1s);
     CHECK(party[0].peer->stats().spectators == 2);
-    CHECK(party[4].only(Kind::ended).reason == tw::EndReason::server_full);
+    CHECK(party[4].only(Kind::ended).reason == tw::EndReason::full);
 
     party[2].spectator->close();
     party.start_spectator(4, 0);

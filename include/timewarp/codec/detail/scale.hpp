@@ -52,8 +52,8 @@ public:
             }
         } else if constexpr (std::is_integral_v<P>) {
             const bool inside =
-                min >= static_cast<double>(std::numeric_limits<P>::min()) && min >= -most_steps &&
-                max <= static_cast<double>(std::numeric_limits<P>::max()) && max <= most_steps;
+                min >= static_cast<double>((std::numeric_limits<P>::min)()) && min >= -most_steps &&
+                max <= static_cast<double>((std::numeric_limits<P>::max)()) && max <= most_steps;
             if (!inside || static_cast<double>(nearest(step_)) != step_) {
                 fail_grid(min, max, step_, GridFault::not_for_integer);
             }

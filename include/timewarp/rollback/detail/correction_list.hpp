@@ -14,11 +14,8 @@ class CorrectionList {
 public:
     explicit CorrectionList(const TypeInfo& type);
 
-    [[nodiscard]] std::size_t size() const noexcept { return places_.size(); }
-
-    [[nodiscard]] TimewarpCorrection<const void*> operator[](std::size_t i) const noexcept {
-        return {places_[i].entity, places_[i].frame, values_[2 * i], values_[2 * i + 1]};
-    }
+    /// Valid until the list is next changed.
+    [[nodiscard]] std::span<const TimewarpCorrection<const void*>> untyped() const noexcept;
 
     void add(const TimewarpCorrection<const void*>& correction);
     void clear() noexcept;
@@ -28,22 +25,18 @@ public:
         using Typed = std::vector<TimewarpCorrection<T>>;
         if (!typed_) typed_ = std::make_shared<Typed>();
         Typed& typed = *static_cast<Typed*>(typed_.get());
-        typed.reserve(places_.capacity());
+        typed.reserve(entries_.capacity());
         if (typed_count_ == 0) typed.clear();
-        for (; typed_count_ < size(); ++typed_count_) {
-            const auto [entity, frame, before, after] = (*this)[typed_count_];
+        for (const auto entries = untyped(); typed_count_ < entries.size(); ++typed_count_) {
+            const auto [entity, frame, before, after] = entries[typed_count_];
             typed.push_back({entity, frame, *static_cast<const T*>(before), *static_cast<const T*>(after)});
         }
         return typed;
     }
 
 private:
-    struct Place {
-        Entity entity;
-        Frame frame;
-    };
-
-    std::vector<Place> places_;
+    /// Adding moves the values, so the entries point to none while the last does not.
+    mutable std::vector<TimewarpCorrection<const void*>> entries_;
     ValueArray values_; ///< Before and after, by turns.
     mutable std::shared_ptr<void> typed_;
     mutable std::size_t typed_count_ = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <timewarp/world/detail/type_info.hpp>
 #include <timewarp/world/entity.hpp>
-#include <timewarp/world/type_info.hpp>
 
 #include <span>
 #include <vector>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <timewarp/world/detail/type_info.hpp>
 #include <timewarp/world/entity.hpp>
 #include <timewarp/world/tracking.hpp>
-#include <timewarp/world/type_info.hpp>
 
 #include <functional>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <timewarp/codec/detail/typed_codec.hpp>
-#include <timewarp/world/type_info.hpp>
+#include <timewarp/world/detail/type_info.hpp>
 
 #include <memory>
 #include <type_traits>

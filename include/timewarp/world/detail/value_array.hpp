@@ -1,6 +1,6 @@
 #pragma once
 
-#include <timewarp/world/type_info.hpp>
+#include <timewarp/world/detail/type_info.hpp>
 
 #include <cstddef>
 #include <cstring>

@@ -10,9 +10,7 @@
 #include <utility>
 #include <vector>
 
-namespace timewarp {
-
-namespace detail {
+namespace timewarp::detail {
 
 using Row = std::uint32_t;
 inline constexpr Row no_row = UINT32_MAX;
@@ -51,8 +49,6 @@ inline constexpr Lifetime lifetime_of{
     },
     std::is_empty_v<T>&& std::is_trivial_v<T>};
 
-} // namespace detail
-
 /// All that the library knows of a type. Game::component<T>() and its kin fill one in; plain_struct()
 /// builds one for a type that C++ has never seen.
 struct TypeInfo {
@@ -60,11 +56,10 @@ struct TypeInfo {
     std::size_t size = 0;
     std::size_t alignment = 1;
     bool trivially_copyable = false;
-    const detail::Lifetime* lifetime = nullptr;
-    std::shared_ptr<const detail::Codec> codec{}; ///< Null if the type has no `serialize`.
+    const Lifetime* lifetime = nullptr;
+    std::shared_ptr<const Codec> codec{}; ///< Null if the type has no `serialize`.
 
-    /// A struct of `size` bytes that holds the given numbers, is copied bytewise, and starts as zeros.
-    [[nodiscard]] static TypeInfo plain_struct(TypeKey key, std::size_t size, std::vector<Field> fields);
+    [[nodiscard]] static TypeInfo plain_struct(TypeKey key, Layout layout);
 };
 
-} // namespace timewarp
+} // namespace timewarp::detail
