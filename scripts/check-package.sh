@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses timewarp as a user would, in a folder outside the checkout: from the archive of a finished build, from a
-# git URL as shared libraries, from an install of those, and by add_subdirectory.
+# git URL as shared libraries, from an install of those, and by add_subdirectory. It also follows the tutorial.
 #
 #   scripts/check-package.sh BUILD_FOLDER
 set -euo pipefail
@@ -31,7 +31,7 @@ copy_out() {
     mkdir "$work/repository"
     git ls-files -z --cached --others --exclude-standard | tar -c --null -T - | tar -x -C "$work/repository"
     cp -r tests/package "$work/user"
-    cp -r examples/{minimal,online,c} "$work/user"
+    cp -r examples/{minimal,tutorial,c} "$work/user"
     cd "$work"
     git -C repository init --quiet --initial-branch main
     git -C repository add .
@@ -54,18 +54,22 @@ check_subproject() {
     [[ ! -e leaked ]] || die "install rules leak in $1"
 }
 
+# build_and_run FOLDER [CMAKE_ARGUMENT...]
 build_and_run() {
-    local server
-    quietly cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}"
+    quietly cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" "${@:2}"
     "$1/bin/minimal" | grep '^Correction: x = 10 -> 6'
     "$1/bin/plain_c" | tail -n 1
+}
+
+play_online() {
+    local server
     timeout 60 "$1/bin/online" server >"$1/server.log" &
     server=$!
     until [[ -s $1/server.log ]]; do
         kill -0 "$server" 2>/dev/null || die "the server did not start"
         sleep 0.05
     done
-    timeout 60 "$1/bin/online" client "$(awk '{ print $3; exit }' "$1/server.log")"
+    timeout 60 "$1/bin/online" client "$(awk '{ print $3; exit }' "$1/server.log")" | tail -n 1
     wait "$server"
 }
 
@@ -76,7 +80,8 @@ from_archive() {
     ! grep -rE "$build|\"/usr|;/usr" unpacked --include '*.cmake' || die "the package names this machine's paths"
     quietly cmake -S user -B archive -DCMAKE_PREFIX_PATH="$work/unpacked"
     check_flags archive
-    build_and_run archive
+    build_and_run archive --target minimal plain_c
+    repository/scripts/check-tutorial.sh unpacked
     refused "apt install libcereal-dev" -DCMAKE_PREFIX_PATH="$work/unpacked" -DCMAKE_DISABLE_FIND_PACKAGE_cereal=ON
     refused "apt install libsodium-dev" -DCMAKE_PREFIX_PATH="$work/unpacked" -DTIMEWARP_SODIUM_LIBRARY=OFF
 }
@@ -86,6 +91,7 @@ from_git() {
         -DBUILD_SHARED_LIBS=ON -DCMAKE_CXX_VISIBILITY_PRESET=hidden
     check_subproject git "$work/git/_deps/timewarp-src"
     build_and_run git
+    play_online git
 }
 
 from_shared_install() {

@@ -4,7 +4,6 @@
 
 #include <iostream>
 
-// [types]
 namespace tw = timewarp;
 
 struct Pad {
@@ -18,7 +17,6 @@ struct Position {
 };
 
 constexpr tw::Entity runner = tw::Entity::from_id(1);
-// [/types]
 
 // [game]
 tw::Game make_game() {
@@ -36,14 +34,12 @@ tw::Game make_game() {
 // [/game]
 
 int main() {
-    // [predict]
     tw::Timeline timeline(make_game(), {.window = 30, .role = tw::Role::client});
     while (timeline.frame() < 10) {
         if (timeline.set_input(timeline.frame() + 1, 0, Pad{1}) != tw::Status::ok) return 1;
         timeline.advance();
     }
     std::cout << "Predicted: x = " << timeline.world().get<Position>(runner).x << " at frame 10.\n";
-    // [/predict]
 
     // [correct]
     // The server saw the runner tripped: at the end of frame 6 it had come to 2, not 6.

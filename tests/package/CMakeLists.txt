@@ -25,5 +25,6 @@ endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_subdirectory(minimal)
-add_subdirectory(online)
 add_subdirectory(c)
+add_executable(online tutorial/online.cpp)
+target_link_libraries(online PRIVATE timewarp::asio timewarp::secure)
