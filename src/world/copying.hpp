@@ -33,14 +33,24 @@ inline void append_one(ValueArray& values, const void* value) {
     with_size(values.type().size, [&](auto size) { std::memcpy(values[count], value, size); });
 }
 
+/// Reads through memory that is about to be read here and there, unless it would not stay in a core's own
+/// caches. In order it comes far sooner than a line at a time.
+inline void fetch_ahead(std::span<const std::byte> bytes) noexcept {
+    constexpr std::size_t line = 64;
+    if (bytes.size() > std::size_t{256} << 10) return;
+    const volatile std::byte* first = bytes.data();
+    for (std::size_t at = 0; at < bytes.size(); at += line) [[maybe_unused]]
+        const std::byte read = first[at];
+}
+
 /// Like memcpy, but around the caches where the processor can. Both ends must be aligned to 16 bytes.
 void copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept;
 
 /// Copies a whole column into a journal, which will not be read soon.
 inline void copy_for_later(void* to, const void* from, std::size_t bytes) noexcept {
-    // A window's worth of such columns fits no cache. Passing through one would fetch each line only to
-    // overwrite it, and push out the live columns.
-    constexpr std::size_t large = std::size_t{1} << 20;
+    // A window's worth of such columns outgrows a core's own caches. Passing through them would fetch each
+    // line only to overwrite it, and push out the live columns.
+    constexpr std::size_t large = std::size_t{32} << 10;
     if (bytes >= large) return copy_past_caches(to, from, bytes);
     std::memcpy(to, from, bytes);
 }

@@ -36,9 +36,10 @@ void IdDirectory::follow(const IdDirectory& before, std::span<const Entity> ids,
     for (const Row row : removed) --starts_[next_part(ids[row])];
     for (const Entity entity : added) starts_[next_part(entity)] += entity ? 1 : 0;
     Row gained = 0;
-    for (std::size_t part = 0; part < starts_.size(); ++part) {
-        gained += starts_[part];
-        starts_[part] = before.starts_[part] + gained;
+    const Row* old_start = before.starts_.data();
+    for (Row& start : starts_) {
+        gained += start;
+        start = *old_start++ + gained;
     }
 }
 

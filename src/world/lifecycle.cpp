@@ -1,6 +1,7 @@
 #include "world/lifecycle.hpp"
 
 #include "world/builtins.hpp"
+#include "world/copying.hpp"
 
 #include <algorithm>
 
@@ -9,6 +10,8 @@ namespace {
 
 /// Moves a living entity's values into a new grave.
 void bury(Store& store, Entity entity, Entity went_with) {
+    // The merge will read every id. If they come now, so much the better for the look-ups until then.
+    if (store.activity().hiding == Hiding::no) fetch_ahead(std::as_bytes(store.entities().rows()->ids()));
     store.graves().dig(entity, went_with);
     for (Column& column : store.columns()) {
         if (const Row row = column.visible_row(entity); row != no_row) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <ranges>
 
 namespace timewarp::detail {
 
@@ -91,9 +92,37 @@ void RowMerger::copy_pieces(const Column& column, void* merged) const noexcept {
     });
 }
 
-/// This beats merging in place even when the old values are in the journal already: the wait for a cold
-/// buffer overlaps the stalls between pieces, and the next journal gets the warm one.
+/// A piece that moves down can land only on earlier ones that move down too, and likewise upwards.
+void RowMerger::shift_pieces(Column& column) const noexcept {
+    with_size(column.values_.type().size, [&](auto size) {
+        auto* const values = static_cast<std::byte*>(column.values_.data());
+        const auto shift = [&](const Piece& piece) {
+            std::memmove(values + piece.to * size, values + piece.first * size, piece.count * size);
+        };
+        for (const Piece& piece : pieces_) {
+            if (piece.to < piece.first) shift(piece);
+        }
+        for (const Piece& piece : std::views::reverse(pieces_)) {
+            if (piece.to > piece.first) shift(piece);
+            if (piece.added == no_row) continue;
+            std::memcpy(values + (piece.to + piece.count) * size, column.new_rows_.value(piece.added), size);
+        }
+    });
+}
+
 void RowMerger::carry_out(Column& column) const {
+    const std::size_t count = after_->ids().size();
+    if (column.saved_whole_ && column.type().info.trivially_copyable && count <= column.values_.capacity()) {
+        if (!column.type().info.lifetime->stateless) shift_pieces(column);
+        column.values_.resize_unchecked(count);
+        column.rows_ = after_;
+        column.discard_unmerged();
+    } else {
+        merge_into_copy(column);
+    }
+}
+
+void RowMerger::merge_into_copy(Column& column) const {
     Journal* merged = column.journals_.take_whole(after_);
     if (column.type().info.lifetime->stateless) {
         merged->values.resize_unchecked(after_->ids().size());

@@ -30,7 +30,10 @@ private:
     void sort_removed(const Column& column);
     void cut_pieces();
     void copy_pieces(const Column& column, void* merged) const noexcept;
+    void shift_pieces(Column& column) const noexcept;
+    /// In place if the journal has the old values already and there is room.
     void carry_out(Column& column) const;
+    void merge_into_copy(Column& column) const;
 
     RowSetRef before_;
     RowSetRef after_;
