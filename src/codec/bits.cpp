@@ -52,13 +52,14 @@ std::uint64_t BitReader::peek() const noexcept {
     return BitReader(*this).get(static_cast<unsigned>(std::min<std::size_t>(bits_left(), 64)));
 }
 
-std::uint64_t BitReader::load_short(const std::byte* data, std::size_t size) noexcept {
+std::uint64_t BitReader::load_tail(ByteView bytes) noexcept {
+    if (bytes.size() >= 8) return load_little_endian(bytes.last(8).data());
     std::uint64_t word = 0;
-    for (std::size_t i = 0; i < size; ++i) word |= std::to_integer<std::uint64_t>(data[i]) << (8 * i);
+    for (const std::byte byte : bytes) word = word >> 8 | std::to_integer<std::uint64_t>(byte) << 56;
     return word;
 }
 
-std::uint64_t BitReader::get_varint(std::uint64_t most) noexcept {
+TIMEWARP_FLATTEN std::uint64_t BitReader::get_varint(std::uint64_t most) noexcept {
     const auto width = static_cast<unsigned>(std::countr_one(peek()));
     position_ += width;
     if (get_bool()) refuse();

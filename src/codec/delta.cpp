@@ -54,7 +54,7 @@ std::uint64_t get_change(BitReader& in, std::uint64_t base, unsigned bits) {
 
 } // namespace
 
-void DeltaWriter::put(std::uint64_t value, unsigned bits) {
+TIMEWARP_FLATTEN void DeltaWriter::put(std::uint64_t value, unsigned bits) {
     const std::uint64_t base = baseline_.get(bits);
     value = low_bits(value, bits);
     if (bits <= 1) {
@@ -73,7 +73,7 @@ void DeltaWriter::put_bytes(ByteView bytes) {
     for (const std::byte byte : bytes) put(std::to_integer<std::uint64_t>(byte), 8);
 }
 
-std::uint64_t DeltaReader::get(unsigned bits) noexcept {
+TIMEWARP_FLATTEN std::uint64_t DeltaReader::get(unsigned bits) noexcept {
     const std::uint64_t base = baseline_.get(bits);
     if (bits <= 1) return in_.get(bits);
     const std::uint64_t value = in_.get_bool() ? get_change(in_, base, bits) : base;

@@ -6,7 +6,7 @@ namespace timewarp::detail {
 
 ByteView ValueCoder::encode(const void* value, Precision precision) {
     bytes_.clear();
-    BitWriter out(bytes_);
+    BitWriter out(small_, bytes_);
     out.set_precision(precision);
     value_.type().codec->encode(value, out);
     if (!out.ok()) {
@@ -17,6 +17,11 @@ ByteView ValueCoder::encode(const void* value, Precision precision) {
 }
 
 void* ValueCoder::default_value() {
+    const TypeInfo& type = value_.type();
+    if (type.trivially_copyable && value_.size() == 1) {
+        type.lifetime->construct(value_.data(), 1, type.size);
+        return value_.data();
+    }
     value_.clear();
     return value_.append_default();
 }

@@ -3,6 +3,7 @@
 #include <timewarp/codec/detail/bits.hpp>
 #include <timewarp/world/detail/value_array.hpp>
 
+#include <array>
 #include <string_view>
 
 namespace timewarp::detail {
@@ -12,7 +13,7 @@ class ValueCoder {
 public:
     ValueCoder(const TypeInfo& type, std::string_view name) noexcept : value_(type), name_(name) {}
 
-    /// Valid until the next encode(). Misuse if the value is over the encoding's limits.
+    /// Valid until the next encode() or move. Misuse if the value is over the encoding's limits.
     [[nodiscard]] ByteView encode(const void* value, Precision precision = Precision::wire);
 
     /// Valid until the next decode(). Null if the bytes are not exactly one value.
@@ -29,7 +30,8 @@ public:
     [[nodiscard]] const void* rounded(const void* value);
 
 private:
-    Bytes bytes_;
+    std::array<std::byte, 64> small_{};
+    Bytes bytes_; ///< For what outgrows small_.
     ValueArray value_;
     std::string_view name_;
 };

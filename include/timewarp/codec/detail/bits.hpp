@@ -149,7 +149,7 @@ enum class Floats : std::uint8_t { any, finite };
 class BitReader {
 public:
     explicit BitReader(ByteView bytes, Floats floats = Floats::any) noexcept
-        : data_(bytes.data()), end_(bytes.size() * 8), floats_(floats) {}
+        : data_(bytes.data()), end_(bytes.size() * 8), tail_(load_tail(bytes)), floats_(floats) {}
 
 // Where g++ knows that an array is short but has lost track of end_, it warns of the read that end_ rules
 // out.
@@ -206,14 +206,14 @@ private:
     /// For the last 64 bits, which are much of a small message. Zero if the bits go past the end.
     [[nodiscard]] TIMEWARP_INLINE std::uint64_t get_near_end(std::size_t at, unsigned bits) const noexcept {
         if (bits == 0 || at + bits > end_) return 0;
-        if (end_ < 64) return low_bits(load_short(data_, end_ / 8) >> at, bits);
-        return low_bits(load_little_endian(data_ + end_ / 8 - 8) >> (64 - (end_ - at)), bits);
+        return low_bits(tail_ >> (64 - (end_ - at)), bits);
     }
-    /// Fewer than 8 bytes. It is static so that a reader can live in registers.
-    [[nodiscard]] static std::uint64_t load_short(const std::byte* data, std::size_t size) noexcept;
+    /// The last 64 bits. Fewer are placed at the top.
+    [[nodiscard]] static std::uint64_t load_tail(ByteView bytes) noexcept;
 
     const std::byte* data_;
     std::size_t end_;
+    std::uint64_t tail_;
     /// It moves on even after an error, so that the compiler can work out where each field of a struct lies.
     std::size_t position_ = 0;
     Floats floats_;
