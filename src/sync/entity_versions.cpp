@@ -59,9 +59,11 @@ std::optional<Handle> EntityVersions::add(Entity entity, Frame frame, std::optio
     const std::uint32_t older = node_at(*handle, frame);
     if (older != none && nodes_[older].frame == frame) return handle;
     const std::uint32_t node = make_node(frame, record);
-    std::uint32_t* link = &tracks_[*handle].newest;
-    while (*link != older) link = &nodes_[*link].older;
-    nodes_[node].older = std::exchange(*link, node);
+    Track& track = tracks_[*handle];
+    const std::uint32_t newer = std::exchange(older != none ? nodes_[older].newer : track.oldest, node);
+    (newer != none ? nodes_[newer].older : track.newest) = node;
+    nodes_[node].older = older;
+    nodes_[node].newer = newer;
     return handle;
 }
 
@@ -82,9 +84,12 @@ std::uint32_t EntityVersions::make_node(Frame frame, std::optional<ByteView> rec
 }
 
 std::uint32_t EntityVersions::node_at(Handle handle, Frame frame) const noexcept {
-    std::uint32_t node = tracks_[handle].newest;
+    const Track& track = tracks_[handle];
+    if (track.newest == none || nodes_[track.newest].frame <= frame) return track.newest;
+    std::uint32_t node = track.finger != none ? track.finger : track.newest;
+    while (nodes_[node].frame <= frame) node = nodes_[node].newer;
     while (node != none && nodes_[node].frame > frame) node = nodes_[node].older;
-    return node;
+    return track.finger = node;
 }
 
 Version EntityVersions::at(Handle handle, Frame frame) const noexcept {
@@ -95,21 +100,23 @@ Version EntityVersions::at(Handle handle, Frame frame) const noexcept {
     return {node.frame, ByteView(arena_).subspan(node.offset, node.size)};
 }
 
-void EntityVersions::free_from(std::uint32_t node) noexcept {
-    while (node != none) {
-        std::uint32_t& free = free_nodes_[list_for(nodes_[node].offset == none, nodes_[node].size)];
-        const std::uint32_t older = std::exchange(nodes_[node].older, free);
-        free = std::exchange(node, older);
-    }
+void EntityVersions::drop_oldest(Track& track) noexcept {
+    const std::uint32_t index = track.oldest;
+    Node& node = nodes_[index];
+    track.oldest = node.newer;
+    (node.newer != none ? nodes_[node.newer].older : track.newest) = none;
+    if (track.finger == index) track.finger = none;
+    node.older = std::exchange(free_nodes_[list_for(node.offset == none, node.size)], index);
 }
 
 void EntityVersions::forget_before(Frame horizon) {
     for (const Listing& listing : listings_) {
-        const std::uint32_t base = node_at(listing.handle, horizon);
-        if (base == none) continue;
-        free_from(std::exchange(nodes_[base].older, none));
-        if (base == tracks_[listing.handle].newest && nodes_[base].offset == none) {
-            free_from(std::exchange(tracks_[listing.handle].newest, none));
+        Track& track = tracks_[listing.handle];
+        while (track.oldest != track.newest && nodes_[nodes_[track.oldest].newer].frame <= horizon)
+            drop_oldest(track);
+        if (track.oldest == none || track.oldest != track.newest) continue;
+        if (const Node& last = nodes_[track.oldest]; last.frame <= horizon && last.offset == none) {
+            drop_oldest(track);
             free_handles_.push_back(listing.handle);
         }
     }

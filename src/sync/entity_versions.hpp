@@ -62,18 +62,22 @@ private:
     struct Node {
         Frame frame = 0;
         std::uint32_t older = none;
+        std::uint32_t newer = none;
         std::uint32_t offset = none; ///< In arena_; none if the entity was gone.
         std::uint32_t size = 0;
     };
     struct Track {
         Entity entity;
         std::uint32_t newest = none;
+        std::uint32_t oldest = none;
+        /// Where the last look into the past ended. Baselines move slowly, so the next starts from there.
+        mutable std::uint32_t finger = none;
     };
 
     [[nodiscard]] std::optional<Handle> obtain(Entity entity);
     [[nodiscard]] std::uint32_t node_at(Handle handle, Frame frame) const noexcept;
     [[nodiscard]] std::uint32_t make_node(Frame frame, std::optional<ByteView> record);
-    void free_from(std::uint32_t node) noexcept;
+    void drop_oldest(Track& track) noexcept;
 
     std::vector<Listing> listings_;
     std::vector<Track> tracks_;
