@@ -9,7 +9,7 @@ namespace detail {
 namespace {
 
 const StateType* type_of(const World& world, const TypeKey& key) noexcept {
-    return store_of(world).schema().find(key);
+    return store_of(world).find_type(key);
 }
 
 /// Whether the state can have a machine of that kind. Misuse if it can have neither.

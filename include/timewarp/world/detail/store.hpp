@@ -28,6 +28,12 @@ public:
         const Slot& slot = slots_[slot_of(key)];
         return slot.hash == key.hash ? *slot.column : find_column(key);
     }
+    /// Null if the type is not registered.
+    [[nodiscard]] const StateType* find_type(const TypeKey& key) const noexcept {
+        const Slot& slot = slots_[slot_of(key)];
+        if (slot.column == nullptr) return nullptr;
+        return slot.hash == key.hash ? &slot.column->type() : schema_->find(key);
+    }
     [[nodiscard]] Column& column(TypeId id) noexcept { return columns_[id]; }
     [[nodiscard]] std::span<Column> columns() noexcept { return {columns_.data(), columns_.size()}; }
 
