@@ -11,6 +11,7 @@ target_sources(timewarp PRIVATE
   grave_history.cpp
   history.cpp
   input_log.cpp
+  input_predictor.cpp
   listeners.cpp
   mismatch.cpp
   rollback.cpp

@@ -21,15 +21,15 @@ void ColumnHistory::fast_forward(std::size_t slot) noexcept {
 
 void ColumnHistory::clear() noexcept {
     release_superseded();
-    while (held_ != 0) drop_oldest();
+    while (empty_from_ != 0) drop_oldest();
     done_ = end();
     scratch_slot_ = no_slot;
 }
 
 ColumnView ColumnHistory::view(std::size_t slot) const {
     slot = std::min(slot, done_);
-    auto [column, end] = next_whole(slot);
-    for (std::size_t later = end; later > slot; --later) {
+    auto [column, end, first_log] = next_whole(slot);
+    for (std::size_t later = end; later > first_log; --later) {
         const Journal* journal = journal_at(later - 1);
         if (journal == nullptr) continue;
         if (column.values != &scratch_) prepare_scratch(*std::exchange(column.values, &scratch_), slot, end);
@@ -40,11 +40,10 @@ ColumnView ColumnHistory::view(std::size_t slot) const {
 }
 
 const void* ColumnHistory::find(std::size_t slot, Entity entity) const {
-    slot = std::min(slot, done_);
-    const auto [column, end] = next_whole(slot);
+    const auto [column, end, first_log] = next_whole(std::min(slot, done_));
     const Row row = column.rows->find(entity);
     if (row == no_row) return nullptr;
-    for (; slot < end; ++slot) {
+    for (slot = first_log; slot < end; ++slot) {
         const Journal* journal = journal_at(slot);
         if (const void* value = journal != nullptr ? journal->first_value_of(row) : nullptr) return value;
     }
@@ -61,12 +60,13 @@ ColumnView ColumnHistory::superseded_view() const {
 }
 
 void ColumnHistory::pass_to(std::size_t slot) noexcept {
-    for (; done_ < slot; ++done_) {
-        if (Journal* journal = std::exchange(at(done_), nullptr)) {
+    for (std::size_t place = done_; place < std::min(slot, empty_from_); ++place) {
+        if (Journal* journal = std::exchange(at(place), nullptr)) {
             put_aside(journal);
             --held_;
         }
     }
+    done_ = std::max(done_, slot);
 }
 
 void ColumnHistory::drop_oldest() noexcept {
@@ -76,29 +76,32 @@ void ColumnHistory::drop_oldest() noexcept {
         --held_;
     }
     pairs_.push_back({});
+    empty_from_ -= std::min<std::size_t>(empty_from_, 2);
 }
 
 void ColumnHistory::undo_from(std::size_t slot, std::vector<Entity>* changed) {
-    // Of several whole journals in a row, each redoes its phase with what the next had saved. So they only
-    // move down one place, and the oldest, which ends in the newest's slot, is exchanged with the column.
-    Journal** newest = nullptr;
-    bool in_a_row = false;
-    const auto take = [&](Journal*& journal) {
-        if (journal == nullptr) return;
-        if (in_a_row && journal->whole) return std::swap(*newest, journal);
-        if (newest != nullptr) undo(**newest, changed);
-        newest = &journal;
-        in_a_row = journal->whole && changed == nullptr;
-    };
-    std::size_t place = std::exchange(done_, slot);
-    if (place % 2 != 0) take(at(--place));
-    for (; place > slot + 1; place -= 2) {
-        Pair& pair = pairs_[place / 2 - 1];
-        take(pair[1]);
-        take(pair[0]);
+    std::size_t place = std::min(std::exchange(done_, slot), empty_from_);
+    while (place > slot) {
+        Journal*& newest = at(--place);
+        if (newest == nullptr) continue;
+        if (newest->whole && place % 2 != 0 && changed == nullptr) place = pass_down(place, slot);
+        undo(*newest, changed);
     }
-    if (place > slot) take(at(slot));
-    if (newest != nullptr) undo(**newest, changed);
+}
+
+/// Of whole journals in a row, each redoes its phase with what the next had saved. So they only move down one
+/// frame, and the oldest, which ends in the newest's slot, is the one to exchange with the column.
+std::size_t ColumnHistory::pass_down(std::size_t place, std::size_t slot) noexcept {
+    auto pair = pairs_.begin() + static_cast<std::ptrdiff_t>(place / 2);
+    Journal*& newest = (*pair)[1];
+    Journal* carried = newest;
+    for (; place >= slot + 2 && (*pair)[0] == nullptr; place -= 2) {
+        Journal*& earlier = (*--pair)[1];
+        if (earlier == nullptr || !earlier->whole) break;
+        std::swap(carried, earlier);
+    }
+    newest = carried;
+    return place;
 }
 
 void ColumnHistory::undo(Journal& journal, std::vector<Entity>* changed) {
@@ -111,18 +114,21 @@ void ColumnHistory::release_superseded_rows() noexcept {
     superseded_rows_.clear();
 }
 
-std::pair<ColumnView, std::size_t> ColumnHistory::next_whole(std::size_t slot) const noexcept {
-    if (held_ == 0) slot = done_;
+ColumnHistory::NextWhole ColumnHistory::next_whole(std::size_t slot) const noexcept {
+    std::size_t first_log = no_slot;
     for (; slot <= done_; ++slot) {
+        if (slot >= empty_from_) slot = done_;
         const Journal* journal = journal_at(slot);
-        if (journal != nullptr && journal->whole) return {journal->view(), slot};
+        if (journal == nullptr) continue;
+        if (journal->whole) return {journal->view(), slot, std::min(first_log, slot)};
+        first_log = std::min(first_log, slot);
     }
-    return {column_->view(), slot};
+    return {column_->view(), slot, std::min(first_log, slot)};
 }
 
 void ColumnHistory::prepare_scratch(const ValueArray& whole, std::size_t slot, std::size_t end) const {
     std::size_t earlier = std::exchange(scratch_slot_, no_slot);
-    if (earlier == no_slot || next_whole(earlier).second != end) {
+    if (earlier == no_slot || next_whole(earlier).slot != end) {
         scratch_ = whole;
         return;
     }

@@ -25,7 +25,7 @@ public:
     /// Drops the oldest frame's two slots and adds two empty ones.
     void slide() noexcept {
         scratch_slot_ = scratch_slot_ < 2 || scratch_slot_ == no_slot ? no_slot : scratch_slot_ - 2;
-        if (held_ != 0) drop_oldest();
+        if (empty_from_ != 0) drop_oldest();
     }
 
     /// Takes the journal of the phase that has just run.
@@ -37,6 +37,7 @@ public:
             put_aside(old);
         } else {
             ++held_;
+            empty_from_ = std::max(empty_from_, slot + 1);
         }
     }
 
@@ -108,6 +109,8 @@ private:
     void pass_to(std::size_t slot) noexcept;
     void drop_oldest() noexcept;
     void undo_from(std::size_t slot, std::vector<Entity>* changed);
+    /// Returns the slot of the oldest in the row, which is not before `slot`.
+    [[nodiscard]] std::size_t pass_down(std::size_t place, std::size_t slot) noexcept;
     void undo(Journal& journal, std::vector<Entity>* changed);
 
     void put_aside(Journal* journal) noexcept {
@@ -129,8 +132,14 @@ private:
         return slot < done_ ? at(slot) : column_->open_journal();
     }
 
-    /// The first whole column from `slot` on, and the slot where it is.
-    [[nodiscard]] std::pair<ColumnView, std::size_t> next_whole(std::size_t slot) const noexcept;
+    struct NextWhole {
+        ColumnView column;
+        std::size_t slot;      ///< Where it is.
+        std::size_t first_log; ///< Where the first journal of rows before it is, or else `slot`.
+    };
+
+    /// The first whole column from `slot` on.
+    [[nodiscard]] NextWhole next_whole(std::size_t slot) const noexcept;
 
     /// Makes scratch_ equal to `whole`, which is in slot `end`, but for rows written from `slot` to there.
     void prepare_scratch(const ValueArray& whole, std::size_t slot, std::size_t end) const;
@@ -139,8 +148,9 @@ private:
 
     Column* column_;
     boost::circular_buffer<Pair> pairs_;
-    std::size_t done_;     ///< Slots before this undo the present run; the rest redo the old one.
-    std::size_t held_ = 0; ///< How many slots have a journal.
+    std::size_t done_;           ///< Slots before this undo the present run; the rest redo the old one.
+    std::size_t held_ = 0;       ///< How many slots have a journal.
+    std::size_t empty_from_ = 0; ///< No slot from this on has one.
     std::size_t restored_ = 0;
     Journal* superseded_whole_ = nullptr;
     std::vector<Journal*> superseded_rows_;

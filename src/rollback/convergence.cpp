@@ -1,5 +1,7 @@
 #include "rollback/convergence.hpp"
 
+#include <timewarp/codec/detail/inline.hpp>
+
 #include <algorithm>
 
 namespace timewarp::detail {
@@ -37,7 +39,7 @@ bool Convergence::reached(Frame frame) {
     return false;
 }
 
-bool Convergence::witness_differs(Frame frame) {
+TIMEWARP_FLATTEN bool Convergence::witness_differs(Frame frame) {
     const ColumnHistory& history = history_->superseded(frame, witness_->type);
     if (const Journal* whole = history.superseded_whole(); whole != witness_->whole_seen) {
         witness_->row = whole->whole->find(witness_->entity);

@@ -45,7 +45,7 @@ Status FactLog::add(const SnapshotData& like, FunctionRef<void(SnapshotData&)> f
 void FactLog::check(Frame now, Mismatch& mismatch) {
     for (Frame frame = unchecked_from_; frame <= now; ++frame) {
         FrameFacts* facts = facts_.find(frame);
-        if (facts == nullptr) continue;
+        if (facts == nullptr || mismatch.spans(facts_of(frame))) continue;
         FactCheck check(store_->schema(), *history_, frame, tolerant_, mismatch);
         check(*facts, simulation_->state_coders());
         if (check.tolerated()) last_unsettled_ = std::max(last_unsettled_, frame);

@@ -1,24 +1,12 @@
 #include "rollback/input_log.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace timewarp::detail {
 namespace {
 
 constexpr Frame never = INT64_MAX;
-
-/// The rows of InputLog::predicting_.
-enum PredictingRow : std::uint8_t { basis_row, working_row, prediction_row, predicting_rows };
-
-/// Inputs are a few bytes, which are compared before memcmp would have been called.
-bool same_input(ByteView a, ByteView b) noexcept {
-    if (a.size() != b.size()) return false;
-    for (std::size_t i = 0; i < a.size(); ++i) {
-        if (a[i] != b[i]) return false;
-    }
-    return true;
-}
+constexpr Frame no_basis = INT64_MIN;
 
 void blank(PlayerInput& input) noexcept {
     input.value.clear();
@@ -30,9 +18,8 @@ void blank(PlayerInput& input) noexcept {
 } // namespace
 
 void InputLog::Given::clear() noexcept {
-    for (PlayerInput& input : inputs.players) blank(input);
     inputs.commands.clear();
-    known.assign(known.size(), false);
+    std::ranges::fill(said, Said::nothing);
 }
 
 InputLog::InputLog(Simulation& simulation, Frame window, Frame horizon)
@@ -42,21 +29,20 @@ InputLog::InputLog(Simulation& simulation, Frame window, Frame horizon)
       coder_(type_->info, "input"), neutral_(coder_.encode(coder_.default_value())),
       default_join_data_(simulation.join_coder().encode(simulation.join_coder().default_value())),
       given_(window + horizon + 2, blank_given()), span_(window + 2),
-      used_(static_cast<std::size_t>(span_), blank_slot()), stale_from_(players_ + 1, never),
-      predicting_(type_->info) {
-    while (predicting_.size() < predicting_rows) predicting_.append_default();
+      used_(static_cast<std::size_t>(span_), blank_used()), bases_(used_.size() * players_),
+      seats_(players_, {InputPredictor(*type_), {}}), stale_from_(players_ + 1, never) {
     reset(0, nullptr);
 }
 
 InputLog::Given InputLog::blank_given() const {
-    return {{std::vector<PlayerInput>(players_)}, std::vector<bool>(players_)};
+    return {{std::vector<PlayerInput>(players_)}, std::vector<Said>(players_)};
 }
 
-InputLog::Slot InputLog::blank_slot() const {
-    Slot slot{{{std::vector<PlayerInput>(players_)}, ValueArray(type_->info), std::vector<bool>(players_)},
-              std::vector<Basis>(players_)};
-    while (slot.used.values.size() < players_) slot.used.values.append_default();
-    return slot;
+UsedInputs InputLog::blank_used() const {
+    UsedInputs used{
+        {std::vector<PlayerInput>(players_)}, ValueArray(type_->info), std::vector<bool>(players_)};
+    while (used.values.size() < players_) used.values.append_default();
+    return used;
 }
 
 bool InputLog::valid_value(ByteView value) {
@@ -83,20 +69,18 @@ bool InputLog::valid(const FrameInputs& inputs) {
 }
 
 void InputLog::set_value(Frame frame, Player player, ByteView value, ViewLag lag) {
-    Given& given = amend(frame, player);
-    PlayerInput& input = given.inputs.players[player];
+    PlayerInput& input = amend_input(frame, player, Said::value);
     input.value.assign(value.empty() ? neutral_.bytes() : value);
     input.view_lag = std::min(lag, max_view_lag_);
     input.guessed = false;
-    given.known[player] = true;
 }
 
 void InputLog::guess(Frame frame, Player player) {
-    if (missing(frame, player)) amend(frame, player).inputs.players[player].guessed = true;
+    if (missing(frame, player)) amend_input(frame, player).guessed = true;
 }
 
 void InputLog::join(Frame frame, Player player, ByteView data) {
-    PlayerInput& input = amend(frame, player).inputs.players[player];
+    PlayerInput& input = amend_input(frame, player);
     input.joined = true;
     input.join_data.assign(data);
     // Systems cannot tell the default from none, so neither must a comparison.
@@ -104,7 +88,7 @@ void InputLog::join(Frame frame, Player player, ByteView data) {
 }
 
 void InputLog::leave(Frame frame, Player player) {
-    amend(frame, player).inputs.players[player].left = true;
+    amend_input(frame, player).left = true;
 }
 
 Status InputLog::add_command(Frame frame, std::uint16_t type, ByteView value) {
@@ -115,7 +99,7 @@ Status InputLog::add_command(Frame frame, std::uint16_t type, ByteView value) {
 }
 
 void InputLog::set(Frame frame, Player player, const PlayerInput& input) {
-    PlayerInput& held = amend(frame, player).inputs.players[player];
+    PlayerInput& held = amend_input(frame, player);
     blank(held);
     set_value(frame, player, input.value.bytes(), input.view_lag);
     if (input.joined) join(frame, player, input.join_data.bytes());
@@ -130,22 +114,22 @@ void InputLog::set(Frame frame, const FrameInputs& inputs) {
 
 bool InputLog::missing(Frame frame, Player player) const noexcept {
     const Given* given = given_.find(frame);
-    return given == nullptr || !(given->known[player] || given->inputs.players[player].guessed);
+    const Said said = given != nullptr ? given->said[player] : Said::nothing;
+    return said == Said::nothing || (said == Said::no_value && !given->inputs.players[player].guessed);
 }
 
 void InputLog::revise(Mismatch& mismatch) {
     if (!stale_) return;
-    for (std::size_t i = 0; i <= players_; ++i) {
-        for (Frame frame = stale_from_[i]; frame <= prepared_; ++frame) {
-            i < players_ ? resolve(frame, i, &mismatch) : resolve_commands(frame, &mismatch);
-        }
-        stale_from_[i] = never;
+    for (std::size_t player = 0; player < players_; ++player) {
+        if (stale_from_[player] != never) resolve(stale_from_[player], prepared_, player, &mismatch);
     }
+    for (Frame frame = stale_from_.back(); frame <= prepared_; ++frame) resolve_commands(frame, &mismatch);
+    std::ranges::fill(stale_from_, never);
     stale_ = false;
 }
 
 void InputLog::prepare(Frame frame) {
-    for (std::size_t player = 0; player < players_; ++player) resolve(frame, player, nullptr);
+    for (std::size_t player = 0; player < players_; ++player) resolve(frame, frame, player, nullptr);
     resolve_commands(frame, nullptr);
 }
 
@@ -153,6 +137,13 @@ void InputLog::advance_to(Frame prepared, Frame oldest) noexcept {
     prepared_ = prepared;
     if (prepared + 1 == lap_start_ + span_) lap_start_ += span_;
     given_.erase(oldest - 1);
+
+    // The next frame takes this one's place. If the one after it has a basis of its own, nothing needs it.
+    const Frame dropped = prepared + 1 - span_;
+    for (std::size_t player = 0; player < players_; ++player) {
+        if (basis_after(dropped + 1, player) == dropped)
+            seats_[player].old_basis = used(prepared + 1).inputs.players[player];
+    }
 }
 
 void InputLog::reset(Frame frame, const FrameInputs* inputs) {
@@ -162,7 +153,7 @@ void InputLog::reset(Frame frame, const FrameInputs* inputs) {
     stale_from_.assign(stale_from_.size(), never);
     stale_ = false;
     if (inputs != nullptr) set(frame, *inputs);
-    used_[place_of(frame - 1)].bases.assign(players_, {});
+    std::ranges::fill(bases_, no_basis);
     prepare(frame);
     prepared_ = frame;
 }
@@ -175,45 +166,73 @@ InputLog::Given& InputLog::amend(Frame frame, std::size_t index) {
     return given_.obtain(frame);
 }
 
-/// A late input has every later frame of its player worked out again, and most come out as they were. So
+PlayerInput& InputLog::amend_input(Frame frame, Player player, Said said) {
+    Given& given = amend(frame, player);
+    PlayerInput& input = given.inputs.players[player];
+    if (given.said[player] == Said::nothing) blank(input);
+    given.said[player] = std::max(given.said[player], said);
+    return input;
+}
+
+const PlayerInput& InputLog::input_of_basis(Frame basis, std::size_t player) const noexcept {
+    if (basis == no_basis) return unsaid_;
+    return basis > prepared_ + 1 - span_ ? used(basis).inputs.players[player] : seats_[player].old_basis;
+}
+
+void InputLog::resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch) {
+    Frame basis = basis_after(first - 1, player);
+    const PlayerInput* basis_input = &input_of_basis(basis, player);
+    InputPredictor& predictor = seats_[player].predictor;
+    bool started = false;
+    const auto predict = [&](Frame frame) {
+        if (!std::exchange(started, true)) predictor.start_from(basis_input->value.bytes(), coder_);
+        return predictor.at(basis != no_basis ? frame - basis : 0, coder_);
+    };
+    const auto rebase = [&](Frame frame, const PlayerInput& input) {
+        basis = frame;
+        basis_input = &input;
+        started = false;
+    };
+
+    for (Frame frame = first; frame <= last; ++frame) {
+        const Given* given = given_.find(frame);
+        const Said extent = given != nullptr ? given->said[player] : Said::nothing;
+        const bool known = extent == Said::value;
+        const PlayerInput& said = extent != Said::nothing ? given->inputs.players[player] : unsaid_;
+        if (said.left) rebase(no_basis, unsaid_);
+        if (known) {
+            use(frame, player, said, {said.value.bytes()}, said.view_lag, mismatch);
+            // The authority's guess was made from the last real input, and so will its next be.
+            const bool guess = said.guessed && same_input(predict(frame).bytes, said.value.bytes());
+            if (!guess && (said.joined || !said.left)) rebase(frame, said);
+        } else {
+            use(frame, player, said, predict(frame), basis_input->view_lag, mismatch);
+        }
+        used_[place_of(frame)].predicted[player] = !known && !said.guessed;
+        basis_after(frame, player) = basis;
+    }
+}
+
+/// A late input has every later frame of its player worked out again, and many come out as they were. So
 /// nothing is copied until it is known to differ.
-void InputLog::resolve(Frame frame, std::size_t player, Mismatch* mismatch) {
-    const Given* given = given_.find(frame);
-    const bool known = given != nullptr && given->known[player];
-    const PlayerInput& said = given != nullptr ? given->inputs.players[player] : unsaid_;
+inline void InputLog::use(Frame frame, std::size_t player, const PlayerInput& said, const InputValue& value,
+                          ViewLag view_lag, Mismatch* mismatch) {
+    UsedInputs& inputs = used_[place_of(frame)];
+    PlayerInput& used = inputs.inputs.players[player];
+    const bool same_value = same_input(used.value.bytes(), value.bytes);
+    const bool same_flags = used.view_lag == view_lag && used.guessed == said.guessed &&
+                            used.joined == said.joined && used.left == said.left &&
+                            (!said.joined || used.join_data == said.join_data);
+    if (same_value && same_flags) return;
 
-    Slot& slot = used_[place_of(frame)];
-    Basis& basis = slot.bases[player];
-    const Basis& before = used_[place_of(frame - 1)].bases[player];
-    ByteView last = said.left ? ByteView() : before.value.bytes();
-    basis.view_lag = said.left ? ViewLag{0} : before.view_lag;
-    basis.age = said.left ? 0 : before.age + 1;
-
-    const ByteView value = known ? said.value.bytes() : predict(last, basis.age);
-    const ViewLag view_lag = known ? said.view_lag : basis.view_lag;
-    // The authority's guess was made from the last real input, and so will its next be.
-    if (known && (said.joined || !said.left) &&
-        !(said.guessed && same_input(predict(last, basis.age), value))) {
-        last = value;
-        basis.view_lag = view_lag;
-        basis.age = 0;
-    }
-    if (!same_input(basis.value.bytes(), last)) basis.value.assign(last);
-
-    slot.used.predicted[player] = !known && !said.guessed;
-    PlayerInput& used = slot.used.inputs.players[player];
-    const bool same_value = same_input(used.value.bytes(), value);
-    if (same_value && used.view_lag == view_lag && used.guessed == said.guessed &&
-        used.joined == said.joined && used.left == said.left &&
-        same_input(used.join_data.bytes(), said.join_data.bytes())) {
-        return;
-    }
-    resolved_.assign(value);
-    if (mismatch != nullptr) mismatch->input(frame, static_cast<Player>(player), used.value, resolved_);
+    if (mismatch != nullptr)
+        mismatch->input(frame, static_cast<Player>(player), used.value.bytes(), value.bytes);
     if (!same_value) {
-        assign_value(type_->info, slot.used.values[player], coder_.decode(resolved_.bytes()));
-        used.value.assign(resolved_.bytes());
+        assign_value(type_->info, inputs.values[player],
+                     value.decoded != nullptr ? value.decoded : coder_.decode(value.bytes));
+        used.value.assign(value.bytes);
     }
+    if (same_flags) return;
     used.view_lag = view_lag;
     used.guessed = said.guessed;
     used.joined = said.joined;
@@ -224,31 +243,10 @@ void InputLog::resolve(Frame frame, std::size_t player, Mismatch* mismatch) {
 void InputLog::resolve_commands(Frame frame, Mismatch* mismatch) {
     const Given* given = given_.find(frame);
     const auto commands = given != nullptr ? std::span(given->inputs.commands) : std::span<const Command>();
-    std::vector<Command>& used = used_[place_of(frame)].used.inputs.commands;
+    std::vector<Command>& used = used_[place_of(frame)].inputs.commands;
     if (std::ranges::equal(used, commands)) return;
     if (mismatch != nullptr) mismatch->commands(frame);
     used.assign(commands.begin(), commands.end());
-}
-
-ByteView InputLog::predict(ByteView last, Frame age) {
-    if (last.empty()) return neutral_.bytes();
-    if (!type_->predict) return last;
-
-    // One run of predictions has one basis, and gives the same value for frames on end.
-    const TypeInfo& type = type_->info;
-    if (!same_input(basis_encoding_.bytes(), last)) {
-        assign_value(type, predicting_[basis_row], coder_.decode(last));
-        basis_encoding_.assign(last);
-    }
-    void* value = predicting_[working_row];
-    assign_value(type, value, predicting_[basis_row]);
-    type_->predict(value, age);
-    if (!type.trivially_copyable || prediction_.empty() ||
-        std::memcmp(value, predicting_[prediction_row], type.size) != 0) {
-        prediction_.assign(coder_.encode(value));
-        assign_value(type, predicting_[prediction_row], value);
-    }
-    return prediction_.bytes();
 }
 
 } // namespace timewarp::detail

@@ -2,6 +2,7 @@
 
 #include "game/simulation.hpp"
 #include "rollback/frame_map.hpp"
+#include "rollback/input_predictor.hpp"
 #include "rollback/mismatch.hpp"
 
 #include <timewarp/base/status.hpp>
@@ -45,29 +46,26 @@ public:
     void prepare(Frame frame);
     void advance_to(Frame prepared, Frame oldest) noexcept;
 
-    [[nodiscard]] const UsedInputs& used(Frame frame) const noexcept { return used_[place_of(frame)].used; }
+    [[nodiscard]] const UsedInputs& used(Frame frame) const noexcept { return used_[place_of(frame)]; }
 
     /// Forgets everything. `inputs`, which may be null, are those of `frame`.
     void reset(Frame frame, const FrameInputs* inputs);
 
 private:
+    /// How much has been said of a player in a frame.
+    enum class Said : std::uint8_t { nothing, no_value, value };
+
     struct Given {
-        FrameInputs inputs;
-        std::vector<bool> known; ///< By player: whether the value is given.
+        FrameInputs inputs;     ///< A player's is left over from another frame until something is said.
+        std::vector<Said> said; ///< By player.
 
         void clear() noexcept;
     };
 
-    /// What a player's missing input is predicted from.
-    struct Basis {
-        Encoded value; ///< Empty if there is none.
-        ViewLag view_lag = 0;
-        Frame age = 0;
-    };
-
-    struct Slot {
-        UsedInputs used;
-        std::vector<Basis> bases; ///< By player, as the frame leaves them.
+    /// One player's part of the log that is not by frame.
+    struct Seat {
+        InputPredictor predictor;
+        PlayerInput old_basis; ///< The last basis that the ring has dropped.
     };
 
     /// For a frame that the ring holds, or the next. It is asked twice a frame, and so does not divide.
@@ -77,16 +75,24 @@ private:
     }
 
     [[nodiscard]] Given blank_given() const;
-    [[nodiscard]] Slot blank_slot() const;
+    [[nodiscard]] UsedInputs blank_used() const;
 
     /// For changing what is said of a player, or, with the index after the last player's, of the commands.
     [[nodiscard]] Given& amend(Frame frame, std::size_t index);
+    [[nodiscard]] PlayerInput& amend_input(Frame frame, Player player, Said said = Said::no_value);
 
-    /// Works out one player's input, and says to `mismatch`, unless that is null, if it has changed.
-    void resolve(Frame frame, std::size_t player, Mismatch* mismatch);
+    /// The frame whose input the player's missing ones are predicted from, as `frame` leaves it.
+    [[nodiscard]] Frame& basis_after(Frame frame, std::size_t player) noexcept {
+        return bases_[place_of(frame) * players_ + player];
+    }
+    [[nodiscard]] const PlayerInput& input_of_basis(Frame basis, std::size_t player) const noexcept;
+
+    /// Works out one player's inputs, and tells `mismatch`, unless that is null, of those that have changed.
+    void resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch);
     void resolve_commands(Frame frame, Mismatch* mismatch);
-    /// Valid until the next call, and while `last` is.
-    [[nodiscard]] ByteView predict(ByteView last, Frame age);
+    /// Has `frame` run with the flags of `said`, and this value and lag.
+    void use(Frame frame, std::size_t player, const PlayerInput& said, const InputValue& value,
+             ViewLag view_lag, Mismatch* mismatch);
 
     Simulation* simulation_;
     const InputType* type_;
@@ -97,17 +103,14 @@ private:
     Encoded default_join_data_;
     FrameMap<Given> given_;
     Frame span_;
-    std::vector<Slot> used_; ///< A ring. Slots are large, so it is no longer than it must be.
-    Frame lap_start_ = 0;    ///< The newest frame that lies at its front, up to the one after prepared_.
+    std::vector<UsedInputs> used_; ///< A ring. Its entries are large, so it is no longer than it must be.
+    std::vector<Frame> bases_;     ///< By place in the ring, and then by player.
+    std::vector<Seat> seats_;
+    Frame lap_start_ = 0; ///< The newest frame that lies at its front, up to the one after prepared_.
     Frame prepared_ = 0;
     std::vector<Frame> stale_from_; ///< By player, and last for the commands.
     bool stale_ = false;
     const PlayerInput unsaid_{};
-    Encoded resolved_;
-
-    ValueArray predicting_; ///< The last prediction's basis, room to work in, and its result.
-    Encoded basis_encoding_;
-    Encoded prediction_;
 };
 
 } // namespace timewarp::detail

@@ -16,12 +16,12 @@ void state(std::optional<Encoded>& value, Encoded& spare, ByteView bytes) {
 
 } // namespace
 
-void Mismatch::input(Frame frame, Player player, const Encoded& predicted, const Encoded& actual) {
+void Mismatch::input(Frame frame, Player player, ByteView predicted, ByteView actual) {
     // The next frame sees it too, as the previous input.
     if (!note(systems_of(frame), frame + 1, RollbackCause::Kind::input)) return;
     cause_->player = player;
-    state(cause_->predicted, spare_predicted_, predicted.bytes());
-    state(cause_->actual, spare_actual_, actual.bytes());
+    state(cause_->predicted, spare_predicted_, predicted);
+    state(cause_->actual, spare_actual_, actual);
 }
 
 void Mismatch::commands(Frame frame) {
@@ -62,7 +62,7 @@ bool Mismatch::note(Phase first, Frame last_changed, RollbackCause::Kind kind) n
 /// A value that is over the encoding's limits can still be corrected, so here it is no error.
 ByteView Mismatch::encode(const StateType& type, const void* value) {
     scratch_.clear();
-    BitWriter out(scratch_);
+    BitWriter out(small_scratch_, scratch_);
     out.set_precision(Precision::exact);
     type.info.codec->encode(value, out);
     return out.ok() ? out.finish() : ByteView();

@@ -5,6 +5,7 @@
 #include <timewarp/rollback/rollback.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace timewarp::detail {
 
@@ -28,7 +29,12 @@ public:
     /// The latest frame that has other inputs or facts than it last ran with.
     [[nodiscard]] Frame last_changed() const noexcept { return last_changed_; }
 
-    void input(Frame frame, Player player, const Encoded& predicted, const Encoded& actual);
+    /// Whether a replay will pass `phase` whatever else is found.
+    [[nodiscard]] bool spans(Phase phase) const noexcept {
+        return first_ < phase && frame_of(phase) <= last_changed_;
+    }
+
+    void input(Frame frame, Player player, ByteView predicted, ByteView actual);
     void commands(Frame frame);
 
     /// Either value may be null. With the type Schema::alive() it is about the entity's existence.
@@ -50,6 +56,7 @@ private:
     // The memory of the cause's values while it has none.
     Encoded spare_predicted_;
     Encoded spare_actual_;
+    std::array<std::byte, 64> small_scratch_{};
     Bytes scratch_;
 };
 

@@ -72,7 +72,7 @@ void InputQueue::guess(Frame frame, PlayerInput& input) {
     if (last_frame_ >= 0 && age <= guess_frames_) {
         void* value = coder_.decode(last_.value.bytes());
         if (type_->release) type_->release(value);
-        if (type_->predict) type_->predict(value, age);
+        if (type_->predict) type_->predict(value, age, value);
         input.value.assign(coder_.encode(value));
         if (input.value.bytes().size() <= max_input_bytes && coder_.decode(input.value.bytes()) != nullptr)
             return;

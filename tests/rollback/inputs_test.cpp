@@ -89,6 +89,28 @@ TEST_CASE("an input is still repeated after it has left the window") {
     CHECK(run.seen[100].x == 5);
 }
 
+TEST_CASE("a prediction has the last input and its age however late inputs come and however long the gaps") {
+    Watched watched(
+        {.predict = [](const Pad& last, tw::Frame age) { return Pad{last.x + static_cast<float>(age)}; }});
+    tw::Random random(5);
+    std::map<tw::Frame, float, std::greater<>> given;
+    for (tw::Frame now = 10; now < 2000; ++now) {
+        watched.run_to(now);
+        if (random.chance(0.1)) {
+            const tw::Frame frame = now - 9 + random.below(12);
+            given[frame] = 1000.0F * static_cast<float>(random.below(3));
+            REQUIRE_OK(watched.timeline.set_input(frame, 0, Pad{given[frame]}));
+        }
+        watched.timeline.reconcile();
+        for (tw::Frame frame = now - 9; frame <= now; ++frame) {
+            const auto last = given.lower_bound(frame);
+            const float expected =
+                last != given.end() ? last->second + static_cast<float>(frame - last->first) : 0;
+            REQUIRE(watched.seen[frame].x == expected);
+        }
+    }
+}
+
 TEST_CASE("fade to neutral holds and then glides to the default") {
     Watched run(fading);
     REQUIRE_OK(run.timeline.set_input(1, 0, Pad{8}));

@@ -30,8 +30,8 @@ template <class T>
 template <class T> [[nodiscard]] InputType erase_options(TypeInfo info, InputOptions<T> options) {
     InputType type{std::move(info)};
     if (options.predict) {
-        type.predict = [predict = std::move(options.predict)](void* value, Frame age) {
-            *static_cast<T*>(value) = predict(*static_cast<T*>(value), age);
+        type.predict = [predict = std::move(options.predict)](const void* last, Frame age, void* predicted) {
+            *static_cast<T*>(predicted) = predict(*static_cast<const T*>(last), age);
         };
     }
     if (options.merge) {

@@ -45,7 +45,7 @@ private:
 /// The game's input type, with InputOptions on erased values. Each of the functions may be empty.
 struct InputType {
     TypeInfo info;
-    std::function<void(void* last_then_predicted, Frame age)> predict{};
+    std::function<void(const void* last, Frame age, void* predicted)> predict{};
     std::function<void(void* earlier_then_merged, const void* later)> merge{};
     std::function<void(void* used_then_left)> release{};
 };
