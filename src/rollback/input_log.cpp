@@ -69,10 +69,11 @@ bool InputLog::valid(const FrameInputs& inputs) {
 }
 
 void InputLog::set_value(Frame frame, Player player, ByteView value, ViewLag lag) {
-    PlayerInput& input = amend_input(frame, player, Said::value);
+    PlayerInput& input = amend_input(frame, player);
     input.value.assign(value.empty() ? neutral_.bytes() : value);
     input.view_lag = std::min(lag, max_view_lag_);
     input.guessed = false;
+    given_.find(frame)->said[player] = Said::value; // last, since the copy can throw
 }
 
 void InputLog::guess(Frame frame, Player player) {
@@ -99,9 +100,10 @@ Status InputLog::add_command(Frame frame, std::uint16_t type, ByteView value) {
 }
 
 void InputLog::set(Frame frame, Player player, const PlayerInput& input) {
-    PlayerInput& held = amend_input(frame, player);
-    blank(held);
     set_value(frame, player, input.value.bytes(), input.view_lag);
+    PlayerInput& held = amend_input(frame, player);
+    held.joined = false;
+    held.join_data.clear();
     if (input.joined) join(frame, player, input.join_data.bytes());
     held.guessed = input.guessed;
     held.left = input.left;
@@ -166,11 +168,13 @@ InputLog::Given& InputLog::amend(Frame frame, std::size_t index) {
     return given_.obtain(frame);
 }
 
-PlayerInput& InputLog::amend_input(Frame frame, Player player, Said said) {
+PlayerInput& InputLog::amend_input(Frame frame, Player player) {
     Given& given = amend(frame, player);
     PlayerInput& input = given.inputs.players[player];
-    if (given.said[player] == Said::nothing) blank(input);
-    given.said[player] = std::max(given.said[player], said);
+    if (given.said[player] == Said::nothing) {
+        blank(input);
+        given.said[player] = Said::no_value;
+    }
     return input;
 }
 

@@ -79,7 +79,7 @@ private:
 
     /// For changing what is said of a player, or, with the index after the last player's, of the commands.
     [[nodiscard]] Given& amend(Frame frame, std::size_t index);
-    [[nodiscard]] PlayerInput& amend_input(Frame frame, Player player, Said said = Said::no_value);
+    [[nodiscard]] PlayerInput& amend_input(Frame frame, Player player);
 
     /// The frame whose input the player's missing ones are predicted from, as `frame` leaves it.
     [[nodiscard]] Frame& basis_after(Frame frame, std::size_t player) noexcept {

@@ -22,7 +22,8 @@ struct InputValue {
 };
 
 /// Predicts one player's missing inputs. A run of them has one basis and gives the same value for frames on
-/// end, so it encodes and decodes only what has changed. The type must outlive it, and `coder` be for that.
+/// end, so it encodes and decodes only what has changed. The type must outlive it, and `coder` must be that
+/// type's.
 class InputPredictor {
 public:
     explicit InputPredictor(const InputType& type);

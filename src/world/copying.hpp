@@ -39,8 +39,9 @@ inline void fetch_ahead(std::span<const std::byte> bytes) noexcept {
     constexpr std::size_t line = 64;
     if (bytes.size() > std::size_t{256} << 10) return;
     const volatile std::byte* first = bytes.data();
-    for (std::size_t at = 0; at < bytes.size(); at += line) [[maybe_unused]]
-        const std::byte read = first[at];
+    for (std::size_t at = 0; at < bytes.size(); at += line) {
+        [[maybe_unused]] const std::byte read = first[at];
+    }
 }
 
 /// Like memcpy, but around the caches where the processor can. Both ends must be aligned to 16 bytes.

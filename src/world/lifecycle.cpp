@@ -10,8 +10,10 @@ namespace {
 
 /// Moves a living entity's values into a new grave.
 void bury(Store& store, Entity entity, Entity went_with) {
-    // The merge will read every id. If they come now, so much the better for the look-ups until then.
-    if (store.activity().hiding == Hiding::no) fetch_ahead(std::as_bytes(store.entities().rows()->ids()));
+    // Once a row is hidden, the merge will read every id. If they come now, the look-ups until then gain too.
+    const Column& entities = store.entities();
+    if (store.activity().hiding == Hiding::no && entities.visible_row(entity) != no_row)
+        fetch_ahead(std::as_bytes(entities.rows()->ids()));
     store.graves().dig(entity, went_with);
     for (Column& column : store.columns()) {
         if (const Row row = column.visible_row(entity); row != no_row) {
