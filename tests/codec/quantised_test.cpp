@@ -186,6 +186,7 @@ TEST_CASE("a grid that cannot work is misuse") {
     CHECK_MISUSE(Scale({.max = 1e5, .step = 1e-3}).require_fit<float>(), "finer than a float");
     CHECK_MISUSE(Scale({.max = 1, .step = 0.5}).require_fit<int>(), "whole step");
     CHECK_MISUSE(Scale({.max = 256}).require_fit<std::uint8_t>(), "inside the type's");
+    CHECK_MISUSE(RotationScale({.bits = 3}), "from 4 to 20");
     CHECK_MISUSE(RotationScale({.bits = 21}), "from 4 to 20");
 }
 

@@ -133,6 +133,21 @@ TEST_CASE("a peer that restarts and only listens is reached again") {
     CHECK(group.b.got == Texts{"before", "after"});
 }
 
+TEST_CASE("keys are kept for 256 addresses and the one used longest ago has to agree on another") {
+    for (const int others : {255, 256}) {
+        Group group;
+        group.pass(group.b, group.a, "first");
+        for (int i = 0; i < others; ++i) group.a.send(group.add(), "hello");
+        group.pass(group.b, group.a, "second");
+        group.pass(group.b, group.a, "third");
+        group.pass(group.b, group.a, "fourth");
+        CHECK(group.a.got.at(0) == "first");
+        CHECK((group.a.got.at(1) == "second") == (others == 255));
+        CHECK(group.a.got.back() == "fourth");
+        CHECK((group.a.sealed.seal_stats().unopened == 0) == (others == 255));
+    }
+}
+
 TEST_CASE("on dreadful links sealed datagrams arrive intact and at most once") {
     for (std::uint64_t seed = 1; seed <= 20; ++seed) {
         CAPTURE(seed);

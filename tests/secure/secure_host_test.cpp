@@ -1,5 +1,6 @@
 #include "net/rig.hpp"
 #include "secure/packet.hpp"
+#include "secure/token_history.hpp"
 
 #include <timewarp/secure/secure_host.hpp>
 
@@ -261,6 +262,40 @@ TEST_CASE("hundreds of abandoned handshakes do not keep a player out") {
         match.inject(match.nodes.back(), request);
     }
     CHECK(match.join(match.token({})).connected());
+}
+
+TEST_CASE("a server keeps 256 handshakes more than it has slots and then the oldest gives way") {
+    for (const ClientId later : {257, 258}) {
+        Match match({.host = {.max_clients = 2}});
+        Node& oldest = match.add();
+        oldest.host = make_secure_client(oldest.tap, match.token({}));
+        match.run(10ms);
+        oldest.tap.mute = true;
+        match.run(10ms);
+        const std::string response = oldest.tap.sent.at(1);
+        oldest.host.reset();
+
+        for (ClientId id = 1; id <= later; ++id) {
+            const std::string request = match.request(match.token({.client_id = id}));
+            match.inject(match.nodes.back(), request);
+        }
+        match.inject(oldest, response);
+        match.run(10ms);
+        CHECK(match.server.connected() == (later == 257));
+        CHECK_FALSE(match.ignored(match.nodes.back()));
+    }
+}
+
+TEST_CASE("a server remembers 4096 tokens and then counts the one that expires first as expired") {
+    detail::TokenHistory history(SecureServerOptions{}.token_history);
+    const auto claim = [&](std::uint64_t expires) {
+        return history.claim({.expires = expires}, Address::from_id(1), 0);
+    };
+    for (std::uint64_t expires = 1; expires <= 4096; ++expires) REQUIRE_FALSE(claim(expires));
+    CHECK_FALSE(claim(1));
+    CHECK_FALSE(claim(4097));
+    CHECK((claim(1) == Junk::token_expired));
+    CHECK_FALSE(claim(2));
 }
 
 TEST_CASE("a client tries its token's servers in turn and no two of them use one nonce") {

@@ -2,7 +2,9 @@
 #include "support/check.hpp"
 #include "sync/frame_receiver.hpp"
 #include "sync/handshake.hpp"
+#include "sync/lean/edit_relay.hpp"
 #include "sync/lean/repair.hpp"
+#include "sync/link.hpp"
 #include "sync/snapshot_receiver.hpp"
 #include "sync/stamp.hpp"
 #include "sync/yard.hpp"
@@ -80,7 +82,96 @@ void put_happenings(BitWriter& out, std::int64_t commands, std::int64_t effects)
     for (std::int64_t i = 0; i < effects; ++i) out.put(0, 1 + 7 + 32);
 }
 
+struct LaneLimits {
+    std::size_t message;
+    std::size_t queued;
+    std::size_t held;
+};
+
+/// Whether a piece of a stream that ends so far from its start is taken.
+template <class Channel> bool takes_piece(Channel& channel, std::size_t end, tw::ByteView bytes) {
+    const tw::Bytes packet = written(
+        [&](BitWriter& out, auto) {
+            out.put_bool(true);
+            out.put(end - bytes.size(), piece_offset_bits);
+            out.put(bytes.size() - 1, piece_size_bits);
+            out.put_bytes(bytes);
+            out.put_bool(false);
+        },
+        0);
+    BitReader in(packet);
+    return channel.read(in);
+}
+
+template <class Channel> void check_lane(Channel Link::* lane, const LaneLimits& limits) {
+    const tw::Bytes zeros(limits.message + 1);
+    const auto message = [&](std::size_t size) { return tw::ByteView(zeros).first(size); };
+    Link link;
+    Channel& channel = link.*lane;
+    tw::Status status{};
+    CHECK(support::allocations_in([&] { status = channel.send(zeros); }) == 0);
+    CHECK(status == tw::Status::too_large);
+    REQUIRE_OK(channel.send(message(limits.message)));
+    const std::size_t prefix = channel.queued_bytes() - limits.message;
+    while (limits.queued - channel.queued_bytes() > limits.message)
+        REQUIRE_OK(channel.send(message(limits.message)));
+    while (channel.queued_bytes() < limits.queued) {
+        const std::size_t left = limits.queued - channel.queued_bytes();
+        REQUIRE_OK(channel.send(message(left - std::min(left, prefix))));
+    }
+    CHECK(support::allocations_in([&] { status = channel.send({}); }) == 0);
+    CHECK(status == tw::Status::full);
+
+    CHECK_FALSE(takes_piece(channel, limits.held + 1, message(1)));
+    CHECK(takes_piece(channel, limits.held, message(1)));
+
+    for (const std::size_t size : {limits.message, limits.message + 1}) {
+        tw::Bytes announced;
+        for (std::size_t rest = size; rest > 0; rest >>= 7)
+            announced.push_back(static_cast<std::byte>((rest & 0x7f) | (rest > 0x7f ? 0x80 : 0)));
+        Link receiver;
+        REQUIRE(takes_piece(receiver.*lane, announced.size(), announced));
+        CHECK(support::allocations_in([&] { std::ignore = (receiver.*lane).receive(); }) == 0);
+        CHECK((receiver.*lane).broken() == (size > limits.message));
+    }
+}
+
 } // namespace
+
+TEST_CASE("each lane of a link takes its longest message and its fullest queue and not a byte more") {
+    check_lane(&Link::prompt, {.message = 16 << 10, .queued = 256 << 10, .held = 32 << 10});
+    check_lane(&Link::bulk, {.message = 16 << 20, .queued = 32 << 20, .held = 512 << 10});
+}
+
+TEST_CASE("a farewell is cut to 512 bytes of text and 8192 traits") {
+    for (const std::size_t over : {0, 1}) {
+        const Farewell sent{0, std::string(512 + over, 'x'), std::vector<Trait>(8192 + over)};
+        const tw::Bytes bytes = written([&](BitWriter& out, auto) { sent.write(out); }, 0);
+        BitReader in(bytes);
+        const Farewell received = Farewell::read(in);
+        CHECK(in.at_end());
+        CHECK(received.text == std::string(512, 'x'));
+        CHECK(received.traits.size() == 8192);
+    }
+}
+
+TEST_CASE("a frame's edits travel up to 256 KiB and beyond that are held back with a warning") {
+    const tw::Game game = make_game();
+    int warnings = 0;
+    const tw::Log log{[&](tw::LogLevel, std::string_view) { ++warnings; }, tw::LogLevel::warning};
+    const auto tap = std::make_shared<EditTap>(*rules_of(game), log);
+    tw::Timeline timeline(interposed(game, tap));
+    const auto bytes_for = [&](std::size_t words) {
+        timeline.edit().spawn(Scroll{noise(words, 1)});
+        tap->prepare(timeline);
+        timeline.advance();
+        return tap->take().size();
+    };
+    CHECK(bytes_for((64 << 10) - 8) >= (256 << 10) - 32);
+    CHECK(warnings == 0);
+    CHECK(bytes_for(64 << 10) == 0);
+    CHECK(warnings == 1);
+}
 
 TEST_CASE("each field of a handshake is read at its limit and refused just over it") {
     const auto hello = [](BitReader& in) { std::ignore = Hello::read(in); };

@@ -148,6 +148,51 @@ TEST_CASE("a client that asks for repairs without end gets few of them") {
     CHECK(answered < 70);
 }
 
+TEST_CASE("a client has three repairs saved up and earns another in five seconds") {
+    for (const tw::Frame wait : {299, 300}) {
+        Arbiter arbiter(60);
+        for (int request = 0; request < 1 + 3; ++request) REQUIRE(ask(arbiter, 6000, 0)); // Joining is free.
+        CHECK(arbiter.lean());
+        REQUIRE(ask(arbiter, 6000 + wait, 0));
+        CHECK(arbiter.lean() == (wait == 300));
+        CHECK((arbiter.due(0) != nullptr) == (wait == 300));
+    }
+}
+
+TEST_CASE("edits may take half of a client's budget for good and a second's budget besides") {
+    constexpr std::size_t budget = 16'000;
+    for (const std::size_t over : {0, 1}) {
+        Arbiter arbiter(60);
+        tw::Frame now = 0;
+        const auto moved_by = [&](std::size_t bytes) {
+            return arbiter.weigh_edits({.bytes = bytes, .budget = budget}, now += 60);
+        };
+        REQUIRE_FALSE(moved_by(budget / 2 + budget));
+        for (int second = 0; second < 100; ++second) REQUIRE_FALSE(moved_by(budget / 2));
+        CHECK(moved_by(budget / 2 + over) == (over == 1));
+        CHECK(arbiter.lean() == (over == 0));
+
+        Arbiter queueing(60);
+        CHECK(queueing.weigh_edits({.budget = budget, .queued = budget + over}, 1) == (over == 1));
+    }
+}
+
+TEST_CASE("a repair is given up as soon as it has passed 16 MiB") {
+    constexpr std::size_t mebibyte = 1 << 20;
+    tw::Game game = make_game();
+    game.setup([](tw::World& world) {
+        for (int i = 0; i < 20; ++i)
+            world.spawn_as(prop(i), Scroll{std::vector<std::uint32_t>(mebibyte / 4)});
+    });
+    const tw::Timeline server(game, {.window = 1});
+    const tw::Log log;
+    WorldLog world(server, log);
+    world.capture();
+    RepairRequest request{.hashes = {0}};
+    const tw::Bytes answer = written([&](BitWriter& out) { CHECK_FALSE(write_repair(out, request, world)); });
+    CHECK(answer.size() / mebibyte == 16);
+}
+
 TEST_CASE("a queue of edits moves a client and a repair that is on its way does not") {
     Arbiter arbiter(60);
     REQUIRE(ask(arbiter, 0, 0));

@@ -1,5 +1,6 @@
 #include "sync/lean/repair.hpp"
 
+#include "net/bulk_channel.hpp"
 #include "sync/protocol.hpp"
 #include "world/entity_coding.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 
 constexpr unsigned part_hash_bits = 32;
 constexpr std::size_t max_parts = std::size_t{1} << max_part_bits;
+constexpr std::size_t max_repair_bits = 8 * BulkOptions{}.limits.max_message;
 
 std::size_t part_of(Entity entity, std::size_t parts) noexcept {
     return static_cast<std::size_t>(mix(entity.id()) & (parts - 1));
@@ -76,7 +78,7 @@ bool write_repair(BitWriter& out, RepairRequest& request, WorldLog& world) {
             continue;
         out.put_bool(true);
         put_entity(out, entity, std::exchange(previous, entity));
-        if (!world.write(out, handle, frame, std::nullopt)) return false;
+        if (!world.write(out, handle, frame, std::nullopt) || out.bit_count() > max_repair_bits) return false;
     }
     out.put_bool(false);
     return true;

@@ -107,6 +107,15 @@ TEST_CASE("one frame of a peer's inputs may take 600 bytes and one input 256 on 
     CHECK_MISUSE(tw::Peer(make_game(), narrow(party[0], 1099)), "at least 1,100");
 }
 
+TEST_CASE("peers play a game of 32 players from its first and last seats") {
+    const tw::Game game = make_game({.players = 32});
+    Party party;
+    party.start_peer(0, {.players = {0}, .peers = {{tw::Address::from_id(1), {31}}}}, game);
+    party.start_peer(1, {.players = {31}, .peers = {{tw::Address::from_id(0), {0}}}}, game);
+    party.check_agreed_at(60);
+    CHECK(party[0].timeline().world().alive(body_of(31)));
+}
+
 TEST_CASE("a state just under 16 MiB reaches a spectator and one just over ends its link") {
     for (const bool over : {false, true}) {
         tw::Game game;

@@ -1,0 +1,104 @@
+#include "session/lean_arena.hpp"
+
+#include <timewarp/codec/encode.hpp>
+
+/// The limits that take a whole session to reach. Those of the readers are in sync/limits_test.cpp.
+namespace limits_test {
+
+using namespace lean_arena;
+
+namespace {
+
+/// The encoding of a Chat that takes exactly so many bytes.
+tw::Encoded chat_of(std::size_t bytes) {
+    Chat chat{std::string(bytes, 'x')};
+    while (tw::encode(chat).bytes().size() > bytes) chat.text.pop_back();
+    return tw::encode(chat);
+}
+
+bool playing(Guest& guest) {
+    return guest->state() == tw::ClientState::playing;
+}
+
+} // namespace
+
+TEST_CASE("a client may bring as many players as the server allows and that is at most eight") {
+    const tw::Game game = make_game({.game = {.max_players = 16}});
+    Arena usual({.game = game});
+    CHECK(usual.join({.client = {.player_count = 4}})->players().size() == 4);
+    Guest& crowd = usual.add({.client = {.player_count = 5}});
+    usual.run_until([&] { return crowd.count(Kind::ended) == 1; });
+    CHECK(crowd.events.back().reason == tw::EndReason::refused);
+    CHECK(crowd.events.back().text == "4 players are the most that one client may bring");
+
+    Arena generous({.game = game, .server = {.max_players_per_client = 8}});
+    CHECK(generous.join({.client = {.player_count = 8}})->players().size() == 8);
+    CHECK_MISUSE(tw::Server(game, generous.host, {.max_players_per_client = 9}), "from 0 to 8");
+}
+
+TEST_CASE("join data of 512 bytes and a configuration of 64 KiB arrive and a byte more of either is misuse") {
+    tw::Game game;
+    game.join_data<Chat>();
+    game.config<Chat>("Config");
+    std::size_t brought = 0;
+    const auto admit = [&](const tw::JoinRequest& request, tw::Admission&) {
+        brought = request.join_data.size();
+    };
+    Arena arena({.game = game, .server = {.match = {.config = chat_of(64 << 10)}, .admit = admit}});
+    Guest& guest = arena.join({.client = {.join_data = chat_of(512)}});
+    CHECK(brought == 512);
+    CHECK(tw::encode(guest.world().resource<Chat>()).bytes().size() == 64 << 10);
+
+    CHECK_MISUSE(tw::Client(game, *guest.host, {.join_data = chat_of(513)}), "at most 512 bytes");
+    CHECK_MISUSE(tw::Server(game, arena.host, {.match = {.config = chat_of((64 << 10) + 1)}}),
+                 "at most 64 KiB");
+}
+
+TEST_CASE("a snapshot that needs more than 64 parts leaves the rest for the next") {
+    for (const int movers : {2000, 4000}) {
+        ArenaOptions options{.game = make_game({.game = {.tick_rate = 4}}),
+                             .config = Config{.movers = movers}};
+        options.server.bytes_per_second = 4 << 20;
+        Arena arena(options);
+        Guest& guest = arena.join();
+        arena.run(4s);
+        int parts = 0;
+        arena.host.tap = [&](tw::ClientId, tw::Bytes&) { return ++parts, true; };
+        const std::uint64_t partial = arena.server->stats(guest.id)->partial_snapshots;
+        arena.run(250ms);
+        CHECK(parts > 40);
+        CHECK(parts <= 64);
+        CHECK((parts == 64) == (movers == 4000));
+        CHECK(arena.server->stats(guest.id)->partial_snapshots - partial == (movers == 4000 ? 1 : 0));
+        CHECK(guest->stats().link.malformed == 0);
+    }
+}
+
+TEST_CASE(
+    "a repair just under 16 MiB reaches a lean client and one just over moves it to state replication") {
+    for (const bool over : {false, true}) {
+        // Few frames, since each one hashes all of that.
+        ArenaOptions options = lean_match({}, make_game({.game = {.tick_rate = 2}}));
+        options.compare = false;
+        options.server.bulk_bytes_per_second = 64 << 20;
+        Arena arena(options);
+        const Scroll half{std::vector<std::uint32_t>((2 << 20) - (over ? 0 : 32), 7)};
+        for (int i = 0; i < 2; ++i) arena.server->timeline().edit().spawn_as(prop(i), half);
+        arena.run(1s);
+
+        Guest& guest = arena.add();
+        const auto moved = [&] {
+            const auto stats = arena.server->stats(guest.id);
+            return stats && stats->replication != lean;
+        };
+        arena.run_until([&] { return playing(guest) || moved(); });
+        CHECK(moved() == over);
+        if (over) {
+            CHECK(bytes_down(arena, guest) < 10'000);
+        } else {
+            CHECK(guest.world().get<Scroll>(prop(1)).words == half.words);
+        }
+    }
+}
+
+} // namespace limits_test
