@@ -23,6 +23,7 @@ MessageChannel::MessageChannel(const ChannelLimits& limits)
     if (limits.max_message > INT32_MAX || limits.max_queued < limits.max_message + max_size_bytes) {
         fail("A channel's max_message must be under 2 GiB, and its max_queued at least 5 bytes more.");
     }
+    message_.reserve(256);
 }
 
 Status MessageChannel::send(ByteView message) {

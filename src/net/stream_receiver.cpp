@@ -6,6 +6,13 @@
 
 namespace timewarp::detail {
 
+StreamReceiver::StreamReceiver(std::size_t window) : window_(window) {
+    // A larger one is for transfers, and is made when the first comes.
+    if (window > 64 << 10) return;
+    ring_.reserve(window);
+    present_.reserve(window);
+}
+
 bool StreamReceiver::read(BitReader& in) {
     while (in.get_bool()) {
         const std::int64_t ahead = sign_extend(in.get(piece_offset_bits) - taken_, piece_offset_bits);

@@ -7,10 +7,10 @@
 
 namespace timewarp::detail {
 
-/// Puts a StreamSender's pieces back in order, in a ring that is allocated when the first one comes.
+/// Puts a StreamSender's pieces back in order, in a ring of the window's size.
 class StreamReceiver {
 public:
-    explicit StreamReceiver(std::size_t window) : window_(window) {}
+    explicit StreamReceiver(std::size_t window);
 
     /// False if the pieces are malformed, or lie more than the window past what has been taken.
     [[nodiscard]] bool read(BitReader& in);

@@ -12,6 +12,12 @@ constexpr std::size_t max_pieces = 2048;
 
 } // namespace
 
+StreamSender::StreamSender(std::size_t window) : window_(window) {
+    // Enough for a trickle of small messages to pile up behind a run of losses.
+    buffer_.reserve(4096);
+    pieces_.reserve(128);
+}
+
 void StreamSender::append(ByteView bytes) {
     buffer_.insert(buffer_.end(), bytes.begin(), bytes.end());
 }

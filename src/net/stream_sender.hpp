@@ -15,7 +15,7 @@ inline constexpr unsigned piece_size_bits = 11;
 class StreamSender {
 public:
     /// Nothing is sent from more than `window` bytes past the first unacknowledged one.
-    explicit StreamSender(std::size_t window) : window_(window) {}
+    explicit StreamSender(std::size_t window);
 
     void append(ByteView bytes);
     /// Returns how many of the stream's bytes it wrote.

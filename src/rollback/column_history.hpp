@@ -49,10 +49,13 @@ public:
         release_superseded();
     }
 
+    void stock() {
+        if (!column_->type().resource()) superseded_rows_.reserve(end()); // A resource is always saved whole.
+    }
+
     /// Makes the room that a rewind needs, so that running out of memory cannot leave one half done.
     void prepare_rewind() {
-        if (held_ == 0 || superseded_rows_.capacity() != 0) return;
-        if (!column_->type().resource()) superseded_rows_.reserve(end()); // A resource is always saved whole.
+        if (held_ != 0 && superseded_rows_.capacity() == 0) stock();
     }
 
     /// Undoes the phases from `slot` on, and lists the entities that this changes if `changed` is not null.

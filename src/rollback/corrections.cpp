@@ -41,6 +41,7 @@ void Corrections::remember() {
     store_->merge();
     for (Logged& logged : logged_) {
         logged.rows = logged.column->rows();
+        logged.values.reserve(logged.column->values().capacity());
         logged.values = logged.column->values();
     }
 }

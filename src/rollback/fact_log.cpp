@@ -33,6 +33,7 @@ Status FactLog::add(const SnapshotData& like, FunctionRef<void(SnapshotData&)> f
         });
         if (static_cast<std::size_t>(others) >= max_snapshots_per_frame) return Status::full;
     }
+    if (stock_) stock_->top_up(snapshots_, like);
     SnapshotData* snapshot =
         snapshots_.take([this] { return std::make_unique<SnapshotData>(store_->shared_schema()); }, false);
     ScopeExit give_back([&] { snapshots_.give(snapshot); });
@@ -95,6 +96,11 @@ void FactLog::reset(Frame frame) noexcept {
     facts_.clear();
     newest_ = last_unsettled_ = frame;
     unchecked_from_ = never;
+}
+
+void FactLog::stock(std::size_t frames) {
+    facts_.stock(frames, [](FrameFacts& facts) { facts.make_room_for_snapshots(); });
+    stock_.emplace(store_->shared_schema(), frames);
 }
 
 FrameFacts& FactLog::amend(Frame frame) {

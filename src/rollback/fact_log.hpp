@@ -5,6 +5,7 @@
 #include "rollback/frame_map.hpp"
 #include "rollback/history.hpp"
 #include "rollback/mismatch.hpp"
+#include "rollback/snapshot_stock.hpp"
 
 #include <timewarp/rollback/timeline_options.hpp>
 
@@ -20,6 +21,9 @@ public:
 
     /// `fill` overwrites a spare snapshot with the new one.
     [[nodiscard]] Status add(const SnapshotData& like, FunctionRef<void(SnapshotData&)> fill);
+
+    /// Makes room for a snapshot in each of so many `frames`: see SnapshotStock.
+    void stock(std::size_t frames);
 
     /// Whether a fact for a frame that has been made awaits check().
     [[nodiscard]] bool stale() const noexcept { return unchecked_from_ != never; }
@@ -53,6 +57,7 @@ private:
     const History* history_;
     bool tolerant_;
     Pool<SnapshotData> snapshots_;
+    std::optional<SnapshotStock> stock_;
     FrameMap<FrameFacts> facts_;
     Frame newest_ = 0;
     Frame unchecked_from_ = never;

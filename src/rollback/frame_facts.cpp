@@ -35,7 +35,7 @@ void FrameFacts::add(SnapshotData* snapshot) {
         if (replaced) pool_->give(earlier.snapshot);
         return replaced;
     });
-    snapshots_.reserve(4);
+    make_room_for_snapshots();
     snapshots_.push_back({snapshot, true});
 }
 

@@ -41,6 +41,8 @@ public:
     /// Takes a snapshot of the pool's, in place of any with the same coverage.
     void add(SnapshotData* snapshot);
 
+    void make_room_for_snapshots() { snapshots_.reserve(4); }
+
     /// By entity and type, with those that were replaced left out.
     [[nodiscard]] std::span<Record> singles();
     [[nodiscard]] ByteView value(const Record& fact) const noexcept { return singles_.value(fact); }
@@ -60,7 +62,7 @@ private:
     void sort();
 
     Pool<SnapshotData>* pool_;
-    Records<Fact> singles_;
+    Records<Fact> singles_{0};
     bool sorted_ = true;
     std::uint32_t arrivals_ = 0;
     std::vector<Whole> snapshots_;

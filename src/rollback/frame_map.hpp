@@ -49,6 +49,12 @@ public:
         return *entry.value;
     }
 
+    /// Makes the Ts for `count` frames now, and passes those that are not in use to `prepare`.
+    template <class Prepare> void stock(std::size_t count, const Prepare& prepare) {
+        pool_.stock(count, [this] { return std::make_shared<T>(empty_); });
+        pool_.each_spare(prepare);
+    }
+
     void erase(Frame frame) noexcept {
         if (find(frame) != nullptr) release(entries_[frame]);
     }

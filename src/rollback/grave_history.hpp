@@ -23,6 +23,10 @@ public:
     /// It holds the last `frames` frames, and starts at frame 0.
     GraveHistory(Store& store, Frame frames);
 
+    void stock(std::size_t phases) {
+        pool_.stock(phases, [this] { return std::make_shared<Graves>(store_->schema()); });
+    }
+
     void slide() noexcept;
 
     /// Takes the store's graves as those of the phase that has just run.

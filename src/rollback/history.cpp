@@ -11,6 +11,12 @@ History::History(Store& store, Frame depth, Frame grave_depth)
     for (Column& column : store.columns()) columns_.emplace_back(column, slot_of(after(0)));
 }
 
+void History::stock(std::size_t phases) {
+    store_->stock(phases);
+    for (ColumnHistory& column : columns_) column.stock();
+    graves_.stock(phases);
+}
+
 void History::slide() noexcept {
     for (ColumnHistory& column : columns_) column.slide();
     graves_.slide();

@@ -15,6 +15,9 @@ public:
     /// It can undo `depth` frames, and keeps graves for `grave_depth`. It starts at frame 0.
     History(Store& store, Frame depth, Frame grave_depth);
 
+    /// Takes now the memory that a small world needs if so many `phases` change it.
+    void stock(std::size_t phases);
+
     /// Makes room for a fresh frame.
     void slide() noexcept;
 

@@ -19,6 +19,10 @@ public:
 
     [[nodiscard]] ValueCoder& coder() noexcept { return coder_; }
 
+    void stock(std::size_t frames) {
+        given_.stock(frames, [](Given&) {});
+    }
+
     /// Whether bytes from outside are what a timeline of this game could have made.
     [[nodiscard]] bool valid_value(ByteView value);
     [[nodiscard]] bool valid_join_data(ByteView data);

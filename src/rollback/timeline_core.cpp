@@ -1,6 +1,7 @@
 #include "rollback/timeline_core.hpp"
 
 #include "world/lifecycle.hpp"
+#include "world/room.hpp"
 #include "world/snapshots.hpp"
 
 #include <timewarp/base/detail/scope_exit.hpp>
@@ -45,16 +46,20 @@ TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules
       store(store_of(simulation.world())),
       history(store, options.window + rules->options.max_view_lag, grave_depth(options, *rules)),
       inputs(simulation, options.window, options.horizon), facts(simulation, history, options),
-      edits(simulation, options), outboxes(options.window + 2, {}), corrections(store),
+      edits(simulation, options),
+      outboxes(options.window + 2, rules->effects.all().empty() ? Outbox(0) : Outbox()), corrections(store),
       checksummer(store.schema()), listeners(timeline),
       exemptions_(store, history.graves(), grave_depth(options, *rules)), convergence_(store, history),
       mismatch_(rollback_.cause), dt_(1.0F / static_cast<float>(clock.tick_rate)),
       // A local, or a look into the past, can tell two runs apart whose states are the same.
       can_stop_early_(options.stop_early && std::ranges::all_of(rules->locals, &LocalType::scratch) &&
                       rules->options.max_view_lag == 0) {
-    if (!rules->effects.all().empty()) {
-        for (Outbox& outbox : outboxes)
-            outbox = Outbox(); // A copy lacks the room that a new one starts with.
+    if (options.reserve_memory) {
+        const std::size_t frames =
+            frames_to_stock(store.schema(), options.window + rules->options.max_view_lag);
+        history.stock(options.role == Role::client ? 2 * frames : frames); // Facts are a second phase.
+        inputs.stock(frames + static_cast<std::size_t>(std::min(clock.tick_rate, 256))); // Some come early.
+        if (options.role == Role::client) facts.stock(frames);
     }
     rules_of(rollback_.cause) = std::move(rules);
 }

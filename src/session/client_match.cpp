@@ -103,7 +103,8 @@ void ClientMatch::make_timeline() {
                             .role = Role::client,
                             .seed = welcome_->seed,
                             .config = welcome_->config,
-                            .ignore_tolerances = lean_};
+                            .ignore_tolerances = lean_,
+                            .reserve_memory = true};
     options.horizon = std::clamp(2 * history_frames(tick_rate), options.horizon, most_horizon);
     const auto edits = lean_ ? std::make_shared<EditPlayer>(*rules_, options) : nullptr;
     timeline_ = std::make_unique<Timeline>(lean_ ? interposed(*game_, edits) : *game_, options);

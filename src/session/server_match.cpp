@@ -12,7 +12,11 @@ TimelineOptions timeline_options(const Game& game, const ServerOptions& options,
         "MatchOptions::config must be empty, or encode() of a finite value of the type that was given "
         "to game.config<T>(), in at most 64 KiB");
     const Frame window = options.window > 0 ? options.window : game.options().tick_rate;
-    return {.window = window, .role = Role::authority, .seed = match.seed, .config = match.config};
+    return {.window = window,
+            .role = Role::authority,
+            .seed = match.seed,
+            .config = match.config,
+            .reserve_memory = true};
 }
 
 } // namespace

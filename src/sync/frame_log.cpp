@@ -9,8 +9,6 @@ namespace timewarp::detail {
 FrameLog::FrameLog(const Rules& rules, bool lean)
     : inputs_(rules), happenings_(rules, lean), history_(history_frames(rules.options.tick_rate)),
       players_(rules.options.max_players), frames_(history_ + 1, {{std::vector<PlayerInput>(players_)}, {}}) {
-    // A copy lacks the room that a new outbox starts with.
-    frames_.each_place([](ConfirmedFrame& place) { place.effects = Outbox(); });
 }
 
 void FrameLog::add(Frame frame, const FrameInputs& inputs, const Outbox& effects, ByteView edits) {

@@ -15,8 +15,6 @@ FrameReceiver::FrameReceiver(const Rules& rules, bool lean)
     : inputs_(rules), happenings_(rules, lean), history_(history_frames(rules.options.tick_rate)),
       slots_(history_ + history_ / 4, blank_slot(rules.options.max_players)),
       relayed_through_(rules.options.max_players, -1) {
-    // A copy lacks the room that a new outbox starts with.
-    slots_.each_place([](Slot& place) { place.frame.effects = Outbox(); });
     open_.reserve(history_);
     relayed_.reserve(relayed_through_.size() * 32);
 }

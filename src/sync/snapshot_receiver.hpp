@@ -3,7 +3,7 @@
 #include "sync/arrivals.hpp"
 #include "sync/entity_versions.hpp"
 #include "sync/protocol.hpp"
-#include "sync/snapshot_room.hpp"
+#include "world/snapshot_room.hpp"
 
 #include <timewarp/game/detail/rules.hpp>
 

@@ -10,8 +10,7 @@ namespace timewarp::detail {
 /// The TypeInfo and the name must outlive it.
 class Transcoder {
 public:
-    Transcoder(const TypeInfo& type, std::string_view name) noexcept
-        : codec_(type.codec.get()), coder_(type, name) {}
+    Transcoder(const TypeInfo& type, std::string_view name) : codec_(type.codec.get()), coder_(type, name) {}
 
     /// Valid until the next call of this or read().
     [[nodiscard]] ByteView encode(const void* value) { return coder_.encode(value); }

@@ -8,14 +8,15 @@ namespace timewarp::detail {
 
 WorldLog::WorldLog(const Timeline& timeline, const Log& log)
     : timeline_(&timeline), log_(&log), history_(history_frames(timeline.clock().tick_rate)),
-      coder_(*rules_of(timeline)->schema), previous_(make_snapshot(rules_of(timeline)->schema)),
-      current_(previous_) {
+      coder_(*rules_of(timeline)->schema), room_(*rules_of(timeline)->schema, Tracking::replicated),
+      previous_(make_snapshot(rules_of(timeline)->schema)), current_(previous_) {
     changed_.reserve(256);
 }
 
 void WorldLog::capture() {
     std::swap(previous_, current_);
     static_cast<void>(timeline_->snapshot_into(current_, timeline_->frame())); // the present is always held
+    room_.keep(data_of(current_));
     find_changes();
 
     for (const Entity entity : changed_) {

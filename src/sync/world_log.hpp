@@ -2,6 +2,7 @@
 
 #include "sync/entity_versions.hpp"
 #include "sync/record_coder.hpp"
+#include "world/snapshot_room.hpp"
 
 #include <timewarp/base/log.hpp>
 #include <timewarp/rollback/timeline.hpp>
@@ -36,6 +37,7 @@ private:
     Frame history_;
     RecordCoder coder_;
     EntityVersions versions_;
+    SnapshotRoom room_;
     Snapshot previous_;
     Snapshot current_;
     std::vector<Entity> changed_;

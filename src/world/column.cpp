@@ -1,4 +1,5 @@
 #include "world/copying.hpp"
+#include "world/room.hpp"
 
 #include <timewarp/world/detail/column.hpp>
 
@@ -42,8 +43,7 @@ void Column::remove(Entity entity) {
 
 void Column::hide(Row row) {
     note_unmerged();
-    if (hidden_.size() * 64 < values_.size()) hidden_.resize(values_.capacity() / 64 + 1);
-    removed_.reserve(64);
+    if (hidden_.size() * 64 < values_.size()) make_room_to_hide();
     removed_.push_back(row);
     hidden_[row / 64] |= std::uint64_t{1} << row % 64;
     plain_rows_ = {};
@@ -104,6 +104,18 @@ void Column::discard_unmerged() noexcept {
 void Column::shrink() {
     new_rows_ = NewRows(type_->info);
     journals_ = JournalPool(type_->info);
+}
+
+void Column::stock(std::size_t journals) {
+    values_.reserve(journals_.stock(journals, values_.size()));
+    if (type_->resource()) return;
+    make_room_to_hide();
+    if (usual_rows(type_->info) > 1) new_rows_.stock();
+}
+
+void Column::make_room_to_hide() {
+    hidden_.resize(std::max<std::size_t>(values_.capacity() / 64 + 1, 8));
+    removed_.reserve(64);
 }
 
 void Column::save_row(Row row) {

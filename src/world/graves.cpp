@@ -6,7 +6,7 @@ namespace timewarp::detail {
 
 Graves::Graves(const Schema& schema) {
     // Room for an ordinary frame's deaths, so that a quiet game does not allocate when the first one comes.
-    constexpr std::size_t usual = 4;
+    constexpr std::size_t usual = 8;
     graves_.reserve(usual);
     parts_.reserve(usual * 8);
     values_.reserve(schema.types().size());

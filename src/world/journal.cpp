@@ -1,4 +1,5 @@
 #include "world/copying.hpp"
+#include "world/room.hpp"
 
 #include <timewarp/world/detail/journal.hpp>
 
@@ -43,17 +44,27 @@ void JournalPool::expect(std::size_t count) noexcept {
     rows_.expect(count);
 }
 
+std::size_t JournalPool::stock(std::size_t count, std::size_t rows) {
+    stocked_ = count;
+    widen(rows);
+    if (cheap(*type_, whole_room_)) whole_.stock(count, [this] { return make(whole_room_, 0); });
+    return whole_room_;
+}
+
 Journal* JournalPool::take_whole(const RowSetRef& rows) {
     if (ready_ != nullptr) put_away(std::exchange(ready_, nullptr));
     if (rows->ids().size() > whole_room_) widen(rows->ids().size());
-    Journal* journal = whole_.take([this] { return make(whole_room_, 0); }, cheap(whole_room_));
+    if (narrow_spares_) widen_spares();
+    Journal* journal = whole_.take([this] { return make(whole_room_, 0); }, cheap(*type_, whole_room_));
     journal->values.reserve(whole_room_);
     journal->whole = rows;
     return journal;
 }
 
 Journal* JournalPool::take_rows() {
-    return rows_.take([this] { return make(rows_room_, rows_room_); }, cheap(rows_room_));
+    const auto make_rows = [this] { return make(rows_room_, rows_room_); };
+    if (cheap(*type_, rows_room_)) rows_.stock(stocked_, make_rows);
+    return rows_.take(make_rows, cheap(*type_, rows_room_));
 }
 
 void JournalPool::extend(Journal& journal) {
@@ -71,6 +82,7 @@ std::shared_ptr<Journal> JournalPool::make(std::size_t values, std::size_t rows)
 
 void JournalPool::put_away(Journal* journal) noexcept {
     Pool<Journal>& home = journal->whole ? whole_ : rows_;
+    if (journal->whole && journal->values.capacity() < stocked_room_) narrow_spares_ = true;
     journal->whole = {};
     journal->values.clear();
     home.give(journal);
@@ -79,8 +91,17 @@ void JournalPool::put_away(Journal* journal) noexcept {
 void JournalPool::widen(std::size_t count) noexcept {
     // A column that has never grown may never do so, and gets no slack unless it is small.
     const std::size_t slack = whole_room_ == 0 ? 0 : count / 8;
-    const std::size_t least = type_->key.resource ? 1 : std::min<std::size_t>(32, 1024 / type_->size);
-    whole_room_ = std::max({count + slack, least, cheap(whole_room_) ? whole_room_ * 2 : 0});
+    whole_room_ =
+        std::max({count + slack, usual_rows(*type_), cheap(*type_, whole_room_) ? whole_room_ * 2 : 0});
+    if (stocked_ == 0 || !cheap(*type_, whole_room_)) return;
+    stocked_room_ = whole_room_;
+    narrow_spares_ = true;
+}
+
+/// Or each would grow only when the window first needs so many, which may be hours later.
+void JournalPool::widen_spares() {
+    whole_.each_spare([this](Journal& spare) { spare.values.reserve(stocked_room_); });
+    narrow_spares_ = false;
 }
 
 } // namespace timewarp::detail

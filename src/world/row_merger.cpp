@@ -19,6 +19,15 @@ void RowMerger::merge(Column& column, std::span<const Column> all, RowSetPool& s
     carry_out(column);
 }
 
+void RowMerger::reserve(std::size_t rows) {
+    removed_.reserve(rows);
+    added_.reserve(rows);
+    sorted_removed_.reserve(rows);
+    sorted_added_.reserve(rows);
+    places_.reserve(rows);
+    pieces_.reserve(2 * rows + 1);
+}
+
 bool RowMerger::planned_for(const Column& column) const noexcept {
     return before_ == column.rows_ && removed_ == column.removed_ && same_ids(added_, column.new_rows_.ids());
 }

@@ -15,6 +15,9 @@ public:
     /// `column` comes to share its RowSet with any of `all` that has the same ids.
     void merge(Column& column, std::span<const Column> all, RowSetPool& sets);
 
+    /// Makes room for a merge in which so many rows come, and as many go.
+    void reserve(std::size_t rows);
+
 private:
     /// A run of rows that stay, and then perhaps one new row.
     struct Piece {

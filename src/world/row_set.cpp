@@ -97,11 +97,18 @@ Row RowSet::search(Entity entity) const {
     return row < ids_.size() && ids_[row] == entity ? row : no_row;
 }
 
+void RowSetPool::stock(std::size_t count) {
+    stocked_ = count;
+    const RowSetRef smallest(take(0));
+}
+
 RowSet& RowSetPool::take(std::size_t count) {
     const std::size_t capacity = std::bit_ceil(std::max(count, smallest_capacity));
     Pool<RowSet>& pool = by_log_capacity_[static_cast<std::size_t>(std::countr_zero(capacity))];
-    RowSet* set = pool.take([&] { return std::make_shared<RowSet>(pool, capacity); },
-                            capacity <= largest_cheap_capacity);
+    const auto make_set = [&] { return std::make_shared<RowSet>(pool, capacity); };
+    const bool cheap = capacity <= largest_cheap_capacity;
+    if (cheap) pool.stock(stocked_, make_set);
+    RowSet* set = pool.take(make_set, cheap);
     set->ids_.resize(count);
     return *set;
 }

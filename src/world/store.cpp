@@ -56,6 +56,14 @@ void Store::forget_journals() noexcept {
     graves_.clear();
 }
 
+void Store::stock(std::size_t phases) {
+    constexpr std::size_t rows_changed = 32;
+    sets_.stock(2 * phases);
+    merger_->reserve(rows_changed);
+    for (std::vector<Entity>& generation : generations_) generation.reserve(rows_changed);
+    for (Column& column : columns_) column.stock(phases);
+}
+
 void Store::shrink() {
     *merger_ = RowMerger();
     for (Column& column : columns_) column.shrink();

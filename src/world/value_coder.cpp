@@ -1,8 +1,17 @@
 #include "world/value_coder.hpp"
 
+#include "world/room.hpp"
+
 #include <timewarp/base/fail.hpp>
 
 namespace timewarp::detail {
+
+ValueCoder::ValueCoder(const TypeInfo& type, std::string_view name) : value_(type), name_(name) {
+    // Or a rare type would allocate when it first turns up, however late.
+    if (!cheap(type, 1)) return;
+    value_.reserve(1);
+    if (2 * type.size > small_.size()) bytes_.reserve(4 * type.size);
+}
 
 ByteView ValueCoder::encode(const void* value, Precision precision) {
     bytes_.clear();

@@ -11,7 +11,7 @@ namespace timewarp::detail {
 /// Turns single values of one type into bytes and back, in memory that it keeps. The type must have a codec.
 class ValueCoder {
 public:
-    ValueCoder(const TypeInfo& type, std::string_view name) noexcept : value_(type), name_(name) {}
+    ValueCoder(const TypeInfo& type, std::string_view name);
 
     /// Valid until the next encode() or move. Misuse if the value is over the encoding's limits.
     [[nodiscard]] ByteView encode(const void* value, Precision precision = Precision::wire);

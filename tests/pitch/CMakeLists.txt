@@ -1,5 +1,6 @@
 timewarp_add_tests(pitch
   SOURCES
+    allocation_test.cpp
     match_test.cpp
     pad_file_test.cpp
     rules_test.cpp

@@ -59,10 +59,14 @@ public:
         seats_[1].client->close();
         for (const int leaver : {1, 2}) count_and_remove(seats_[leaver]);
         run(3);
+        heap_of_stayers_ = support::heap_in_use();
         connect(seats_[1], ++last_id_);
         connect(seats_[2], seats_[2].id);
         run(2);
     }
+
+    /// The heap in the last round, while only the server and the client that never leaves were there.
+    [[nodiscard]] std::uint64_t heap_of_stayers() const { return heap_of_stayers_; }
 
     [[nodiscard]] Totals finish() {
         for (Seat& seat : seats_) count_and_remove(seat);
@@ -148,28 +152,37 @@ private:
     std::array<Seat, 3> seats_;
     tw::ClientId last_id_ = 0;
     std::int64_t updates_ = 0;
+    std::uint64_t heap_of_stayers_ = 0;
     Totals totals_;
 };
 
 void soak(tw::Replication mode, std::size_t rounds) {
     std::vector<std::uint64_t> heap(rounds);
+    std::vector<std::uint64_t> stayers(rounds);
     Soak match(mode, Soak::rules());
-    for (std::uint64_t& bytes : heap) {
+    for (std::size_t round = 0; round < rounds; ++round) {
         match.play_round();
-        bytes = support::heap_in_use();
+        heap[round] = support::heap_in_use();
+        stayers[round] = match.heap_of_stayers();
     }
     const Totals totals = match.finish();
     const auto earlier = std::ranges::minmax(std::span(heap).first(rounds / 2));
     const auto later = std::ranges::minmax(std::span(heap).subspan(rounds / 2));
+    const std::uint64_t stayers_earlier = std::ranges::max(std::span(stayers).first(rounds / 2));
+    const std::uint64_t stayers_later = std::ranges::max(std::span(stayers).subspan(rounds / 2));
     MESSAGE(std::string(to_string(mode)), ": compared ", totals.compared, " of ", totals.snapshots,
             " snapshots over ", totals.connections, " connections; the heap held ", earlier.min, " to ",
-            earlier.max, " bytes in the first half and ", later.min, " to ", later.max, " in the second");
+            earlier.max, " bytes in the first half and ", later.min, " to ", later.max,
+            " in the second; without the newcomers at most ", stayers_earlier, " and ", stayers_later);
     CHECK(2 * totals.compared >= totals.snapshots);
     CHECK(totals.mismatched == 0);
     CHECK(totals.troubles == 0);
     CHECK(totals.connections >= 2 * rounds);
-    // Pools go on doubling for the first five minutes, so only a longer run can tell a leak from a peak.
-    if (rounds / 2 * round_seconds >= 300) CHECK(later.max <= earlier.max + earlier.max / 50);
+    // It takes 17 minutes for a command to visit every place in the rings of frames, which looks like a leak.
+    if (rounds / 2 * round_seconds < 1200) return;
+    CHECK(later.max <= earlier.max + earlier.max / 50);
+    // How far the newcomers have got varies. Without them, 200 bytes lost on each connection would show.
+    CHECK(stayers_later <= stayers_earlier + (64 << 10));
 }
 
 } // namespace

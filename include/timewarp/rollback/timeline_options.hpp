@@ -32,6 +32,9 @@ struct TimelineOptions {
     /// later has changed. The result is the same. Games with stateful locals or lag compensation always
     /// replay in full.
     bool stop_early = true;
+    /// Whether to take at the start the memory that the history of a small world can come to need, so that
+    /// no later frame allocates for being the busiest yet. Sessions do.
+    bool reserve_memory = false;
 };
 
 /// Counts since a timeline was made.

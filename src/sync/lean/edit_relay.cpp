@@ -14,8 +14,10 @@ Game interposed(const Game& game, std::shared_ptr<Interposer> interposer) {
 }
 
 EditTap::EditTap(const Rules& rules, const Log& log)
-    : log_(&log), coder_(rules.schema), unedited_(make_snapshot(rules.schema)), before_(rules.schema) {
+    : log_(&log), coder_(rules.schema), room_(*rules.schema, Tracking::replicated),
+      unedited_(make_snapshot(rules.schema)), before_(rules.schema) {
     edits_.reserve(1024);
+    room_.give(data_of(unedited_));
 }
 
 void EditTap::prepare(const Timeline& timeline) {
@@ -29,12 +31,14 @@ void EditTap::on_frame(Frame frame, World& world) {
     if (frame != edited_frame_) return;
     store_of(world).merge();
     coder_.write_group(*out_, 0, data_of(unedited_), store_of(world));
+    room_.keep(data_of(unedited_));
 }
 
 void EditTap::before_authority(World& world) {
     Store& store = store_of(world);
     store.merge();
     take_snapshot(before_, 0, {}, [&](TypeId type) { return store.column(type).view(); });
+    room_.keep(before_);
 }
 
 void EditTap::after_authority(std::size_t place, World& world) {

@@ -3,6 +3,7 @@
 #include "game/interposer.hpp"
 #include "sync/lean/edit_coder.hpp"
 #include "sync/ring.hpp"
+#include "world/snapshot_room.hpp"
 
 #include <timewarp/base/log.hpp>
 #include <timewarp/rollback/timeline.hpp>
@@ -32,6 +33,7 @@ private:
 
     const Log* log_;
     EditCoder coder_;
+    SnapshotRoom room_;
     Snapshot unedited_;
     Frame edited_frame_ = -1; ///< The one that starts from unedited_.
     SnapshotData before_;

@@ -20,7 +20,8 @@ TimelineOptions timeline_options(const SharedMatchOptions& options, int tick_rat
             .config = options.config,
             .horizon =
                 std::min<Frame>(whole_frames_in(longest_backlog, tick_rate) + 2 * stream_reach, 65'536),
-            .ignore_tolerances = true};
+            .ignore_tolerances = true,
+            .reserve_memory = true};
 }
 
 Frame states_kept(const SharedMatchOptions& options, int tick_rate) noexcept {
@@ -36,6 +37,7 @@ SharedMatch::SharedMatch(const Game& game, const SharedMatchOptions& options)
       checked_(states_kept(options, game.options().tick_rate), {0, timeline_.blank_snapshot()}),
       room_(*rules_of(timeline_)->schema, Tracking::unsent) {
     final_frames_.reserve(static_cast<std::size_t>(options.window) + 1);
+    give_room();
     if (options.recoverable) {
         log_.emplace(whole_frames_in(inputs_kept_for, game.options().tick_rate), *timeline_.inputs(0));
         log_->claim(0);
@@ -97,8 +99,12 @@ void SharedMatch::note_final_frames() {
         Checked& checked = checked_.claim(noted_ / interval_);
         checked.checksum = *checksum;
         if (timeline_.snapshot_into(checked.state, noted_, coverage_)) last_checked_ = noted_;
-        room_.keep(data_of(checked.state));
+        if (room_.note(data_of(checked.state))) give_room();
     }
+}
+
+void SharedMatch::give_room() {
+    if (interval_ != 0) checked_.each_place([this](Checked& place) { room_.give(data_of(place.state)); });
 }
 
 const SharedMatch::Checked* SharedMatch::checked(Frame frame) const noexcept {
@@ -123,7 +129,9 @@ void SharedMatch::apply_adopted() {
 std::optional<Snapshot> SharedMatch::run_on(const Snapshot& state, Frame to) const {
     const FrameInputs* inputs = log_->find(state.frame());
     if (inputs == nullptr) return std::nullopt;
-    Timeline aside(*game_, timeline_.options());
+    TimelineOptions options = timeline_.options();
+    options.reserve_memory = false;
+    Timeline aside(*game_, options);
     if (aside.reset(state, *inputs) != Status::ok) return std::nullopt;
     for (Frame frame = state.frame() + 1; frame <= to; ++frame) {
         inputs = log_->find(frame);

@@ -2,7 +2,7 @@
 
 #include "sync/peers/roster.hpp"
 #include "sync/ring.hpp"
-#include "sync/snapshot_room.hpp"
+#include "world/snapshot_room.hpp"
 
 #include <timewarp/game/game.hpp>
 #include <timewarp/rollback/timeline.hpp>
@@ -69,6 +69,7 @@ public:
 private:
     void confirm();
     void note_final_frames();
+    void give_room();
     void apply_adopted();
     [[nodiscard]] std::optional<Snapshot> run_on(const Snapshot& state, Frame to) const;
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace timewarp::detail {
@@ -13,6 +14,8 @@ public:
     void expect(std::size_t count) noexcept { expected_ = count; }
 
 protected:
+    [[nodiscard]] std::size_t size() const noexcept { return all_.size(); }
+    [[nodiscard]] std::span<void* const> spares() const noexcept { return {free_.data(), free_count_}; }
     [[nodiscard]] bool dry() const noexcept { return free_count_ == 0; }
     [[nodiscard]] void* pop() noexcept { return free_[--free_count_]; }
     void push(void* object) noexcept { free_[free_count_++] = object; }
@@ -41,6 +44,16 @@ public:
     }
 
     void give(T* object) noexcept { push(object); }
+
+    /// Makes objects until it owns `count`.
+    template <class Make> void stock(std::size_t count, const Make& make) {
+        while (size() < count) adopt(make());
+    }
+
+    /// Visits those that are not lent out.
+    template <class Visit> void each_spare(const Visit& visit) {
+        for (void* object : spares()) visit(*static_cast<T*>(object));
+    }
 };
 
 } // namespace timewarp::detail

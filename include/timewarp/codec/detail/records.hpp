@@ -8,7 +8,7 @@
 namespace timewarp::detail {
 
 /// A list of small structs, each with an encoded value, whose bytes lie together in one buffer. Clearing it
-/// keeps the memory.
+/// keeps the memory, and a copy starts with as much room.
 template <class Head> class Records {
 public:
     struct Record : Head {
@@ -16,10 +16,23 @@ public:
         std::size_t size;
     };
 
-    Records() {
-        records_.reserve(4);
-        bytes_.reserve(64);
+    Records() : Records(8) {}
+
+    /// With room for `count` records whose values are small.
+    explicit Records(std::size_t count) {
+        records_.reserve(count);
+        bytes_.reserve(16 * count);
     }
+
+    Records(const Records& other) {
+        records_.reserve(other.records_.capacity());
+        bytes_.reserve(other.bytes_.capacity());
+        *this = other;
+    }
+    Records(Records&&) noexcept = default;
+    Records& operator=(const Records&) = default;
+    Records& operator=(Records&&) noexcept = default;
+    ~Records() = default;
 
     void add(const Head& head, ByteView value) {
         const std::size_t offset = bytes_.size();

@@ -104,6 +104,9 @@ public:
     /// Says how many closed journals will usually be out at most.
     void expect_journals(std::size_t count) noexcept { journals_.expect(count); }
 
+    /// Makes the room that a small column can come to need while so many `journals` are out.
+    void stock(std::size_t journals);
+
     /// Undoes a journal (`backwards`), or redoes one that was undone. The column must be merged.
     void exchange(Journal& journal, bool backwards) noexcept;
 
@@ -119,6 +122,7 @@ public:
 private:
     friend class RowMerger;
 
+    void make_room_to_hide();
     void save_row(Row row);
     void save_whole();
     void save_whole_afresh();

@@ -41,6 +41,10 @@ public:
     /// Says how many journals of either kind will usually be out at most.
     void expect(std::size_t count) noexcept;
 
+    /// Keeps `count` journals at hand for as long as the column, which has `rows`, is small. Returns the rows
+    /// that a whole one has room for.
+    std::size_t stock(std::size_t count, std::size_t rows);
+
     /// An empty journal with room for a value for each of `rows`.
     [[nodiscard]] Journal* take_whole(const RowSetRef& rows);
 
@@ -56,7 +60,8 @@ public:
     void extend(Journal& journal);
 
     void give(Journal* journal) noexcept {
-        if (ready_ == nullptr && journal->whole && type_->trivially_copyable && journal->values.size() != 0) {
+        if (ready_ == nullptr && journal->whole && type_->trivially_copyable && journal->values.size() != 0 &&
+            journal->values.capacity() >= stocked_room_) {
             ready_ = journal;
         } else {
             put_away(journal);
@@ -64,10 +69,10 @@ public:
     }
 
 private:
-    [[nodiscard]] bool cheap(std::size_t room) const noexcept { return room * type_->size <= 4096; }
     [[nodiscard]] std::shared_ptr<Journal> make(std::size_t values, std::size_t rows) const;
     void put_away(Journal* journal) noexcept;
     void widen(std::size_t count) noexcept;
+    void widen_spares();
 
     const TypeInfo* type_;
     /// A whole journal that is left as it was, because the next copy will most likely have the same rows.
@@ -75,6 +80,9 @@ private:
     // Every journal gets the most room that any has needed, so all are warm after one pass of the window.
     std::size_t whole_room_ = 0;
     std::size_t rows_room_ = 16;
+    std::size_t stocked_ = 0;
+    std::size_t stocked_room_ = 0; ///< What even the spare whole ones are to have room for.
+    bool narrow_spares_ = false;   ///< Whether some of them may have less.
     Pool<Journal> whole_;
     Pool<Journal> rows_;
 };

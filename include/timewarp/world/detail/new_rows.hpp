@@ -28,6 +28,11 @@ public:
     void drop(Entity entity) noexcept;
     void clear() noexcept;
 
+    /// Makes room for the first few dozen.
+    void stock() {
+        if (blocks_.empty()) add_block();
+    }
+
 private:
     static constexpr std::size_t block = 64;
 

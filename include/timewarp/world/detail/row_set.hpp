@@ -118,9 +118,13 @@ public:
         return reference;
     }
 
+    /// Keeps `count` sets at hand of each size that is asked for, unless it is large.
+    void stock(std::size_t count);
+
 private:
     [[nodiscard]] RowSet& take(std::size_t count);
 
+    std::size_t stocked_ = 0;
     std::array<Pool<RowSet>, 33> by_log_capacity_;
 };
 

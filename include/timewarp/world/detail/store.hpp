@@ -89,6 +89,9 @@ public:
     /// Frees the memory that only building a large world needs. No journal may be out.
     void shrink();
 
+    /// Makes the room that a small world can come to need while the journals of so many `phases` are out.
+    void stock(std::size_t phases);
+
     /// Two lists in which to walk from owners to what they own.
     [[nodiscard]] std::array<std::vector<Entity>, 2>& generations() noexcept { return generations_; }
 
