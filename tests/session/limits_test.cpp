@@ -16,6 +16,12 @@ tw::Encoded chat_of(std::size_t bytes) {
     return tw::encode(chat);
 }
 
+/// 16 KiB that are hashed in place.
+struct Slab {
+    std::array<std::uint64_t, 2048> words{};
+    template <class A> void serialize(A& a) { a(words); }
+};
+
 bool playing(Guest& guest) {
     return guest->state() == tw::ClientState::playing;
 }
@@ -77,13 +83,14 @@ TEST_CASE("a snapshot that needs more than 64 parts leaves the rest for the next
 TEST_CASE(
     "a repair just under 16 MiB reaches a lean client and one just over moves it to state replication") {
     for (const bool over : {false, true}) {
-        // Few frames, since each one hashes all of that.
-        ArenaOptions options = lean_match({}, make_game({.game = {.tick_rate = 2}}));
+        tw::Game game({.tick_rate = 2}); // Few frames, since each one copies all of that.
+        game.component<Slab>("Slab");
+        ArenaOptions options{.game = game, .server = {.replication = lean}};
         options.compare = false;
         options.server.bulk_bytes_per_second = 64 << 20;
         Arena arena(options);
-        const Scroll half{std::vector<std::uint32_t>((2 << 20) - (over ? 0 : 32), 7)};
-        for (int i = 0; i < 2; ++i) arena.server->timeline().edit().spawn_as(prop(i), half);
+        const int slabs = over ? 1024 : 1023;
+        for (int i = 0; i < slabs; ++i) arena.server->timeline().edit().spawn_as(prop(i), Slab{{7}});
         arena.run(1s);
 
         Guest& guest = arena.add();
@@ -96,7 +103,7 @@ TEST_CASE(
         if (over) {
             CHECK(bytes_down(arena, guest) < 10'000);
         } else {
-            CHECK(guest.world().get<Scroll>(prop(1)).words == half.words);
+            CHECK(guest.world().get<Slab>(prop(slabs - 1)).words[0] == 7);
         }
     }
 }
