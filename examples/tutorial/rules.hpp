@@ -58,7 +58,7 @@ inline void collect(tw::World& world, const tw::Step& step) {
         runner.rests_until = step.frame() + 20;
         world.modify<Position>(coin).x = world.random().between(0.0F, track_length);
         world.teleported(coin);
-        step.emit(entity.id(), Chime{runner.player});
+        step.emit(entity, Chime{runner.player});
     });
 }
 

@@ -1,5 +1,6 @@
 #include <timewarp/base/log.hpp>
 
+#include <ostream>
 #include <string>
 
 namespace timewarp {
@@ -15,13 +16,23 @@ std::string_view to_string(LogLevel level) noexcept {
 }
 
 void Log::write(LogLevel at, std::initializer_list<std::string_view> parts) const {
-    if (!wants(at)) return;
+    if (wants(at)) sink(at, detail::clean_line(parts));
+}
+
+Log log_to(std::ostream& out, LogLevel level) {
+    const auto sink = [&out](LogLevel at, std::string_view line) {
+        out << "timewarp: " << to_string(at) << ": " << line << '\n' << std::flush;
+    };
+    return {sink, level};
+}
+
+std::string detail::clean_line(std::initializer_list<std::string_view> parts) {
     std::string line;
     for (const std::string_view part : parts) line += part;
     for (char& c : line) {
         if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') c = '?';
     }
-    sink(at, line);
+    return line;
 }
 
 } // namespace timewarp

@@ -13,6 +13,8 @@ const char* advice(GridFault fault) {
     switch (fault) {
     case GridFault::empty:
         return "has no points. Give it a positive step, with a multiple between min and max.";
+    case GridFault::no_step:
+        return "is on a field that is no integer. Give it a step, such as {.step = 1.0 / 256}.";
     case GridFault::too_fine:
         return "reaches over 2^40 steps from zero. Use a larger step or a smaller range.";
     case GridFault::too_fine_for_float:

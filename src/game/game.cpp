@@ -124,6 +124,11 @@ void Game::set_config(const TypeKey& key) {
     change().config = key;
 }
 
+Game detail::without_watches(Game game) {
+    std::erase_if(game.change().systems, [](const System& system) { return !system.write; });
+    return game;
+}
+
 void detail::add_type(Game& game, StateType type) {
     game.add(std::move(type));
 }

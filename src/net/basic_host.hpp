@@ -28,6 +28,7 @@ public:
     Status send(ClientId to, ByteView payload) final;
     void disconnect(ClientId client) override;
     void close() override;
+    [[nodiscard]] bool is_server() const final { return end_ == End::server; }
     [[nodiscard]] std::size_t max_payload() const final { return max_payload_; }
     [[nodiscard]] std::size_t overhead() const final { return framing_.usual + udp_header_bytes; }
     [[nodiscard]] HostStats stats() const final;

@@ -62,6 +62,9 @@ Client::Impl::Impl(const Game& game, Host& host, ClientOptions options)
 
 void Client::Impl::reconnect(Host& host) {
     const auto busy = detail::enter(busy_, "Client::reconnect()");
+    require_option(
+        !host.is_server(),
+        "a Client was given the server end of a host. Make the host with make_secure_client or its kin");
     detail::require_room(host);
     drop_match();
     connection_.reset();
@@ -84,6 +87,7 @@ void Client::Impl::set_input_delay(const InputDelay& delay) {
 
 void Client::Impl::update(Time now) {
     const auto busy = detail::enter(busy_, "Client::update()");
+    const auto custody = custody_.keep([this] { return timeline_.get(); });
     now_ = now;
     final_frames_ = {};
     if (state_ != ClientState::ended) {
@@ -236,7 +240,7 @@ void Client::Impl::end(EndReason reason, std::string text) {
 }
 
 void Client::Impl::report(ClientEvent event) {
-    options_.log.write(LogLevel::info, {to_string(event.kind), event.text.empty() ? "" : ": ", event.text});
+    if (options_.log.wants(LogLevel::info)) options_.log.write(LogLevel::info, {to_string(event)});
     events_.add(std::move(event));
 }
 

@@ -2,6 +2,7 @@
 
 #include "session/client_match.hpp"
 #include "session/connection.hpp"
+#include "session/custody.hpp"
 #include "session/mailbox.hpp"
 #include "sync/input_sampler.hpp"
 
@@ -79,6 +80,7 @@ private:
     Time now_{};
     std::optional<Time> last_sent_;
     bool send_due_ = false;
+    detail::Custody custody_;
     bool busy_ = false;
 };
 

@@ -52,6 +52,17 @@ std::string_view to_string(ClientEvent::Kind kind) noexcept {
     return "unknown";
 }
 
+std::string to_string(const ServerEvent& event) {
+    return detail::clean_line({"client ", std::to_string(event.client), " ", to_string(event.kind),
+                               event.text.empty() ? "" : ": ", event.text});
+}
+
+std::string to_string(const ClientEvent& event) {
+    const bool placed = event.desync && !event.desync->differences.empty();
+    const std::string more = placed ? place_of(event.desync->differences.front()) : event.text;
+    return detail::clean_line({to_string(event.kind), more.empty() ? "" : ": ", more});
+}
+
 std::string_view to_string(Replication replication) noexcept {
     return replication == Replication::lean ? "lean" : "state";
 }

@@ -39,6 +39,9 @@ Server::Impl::Impl(const Game& game, Host& host, ServerOptions options)
     : game_(game), rules_(detail::rules_of(game_)), host_(&host), options_(checked(std::move(options), game)),
       traits_(detail::traits_of(*rules_, Tracking::replicated)), mailbox_(*rules_),
       roster_(game.options().max_players) {
+    require_option(
+        host.is_server(),
+        "a Server was given the client end of a host. Make the host with make_secure_server or its kin");
     detail::require_room(host);
     detail::log_float_warnings(options_.log);
 }
@@ -46,6 +49,7 @@ Server::Impl::Impl(const Game& game, Host& host, ServerOptions options)
 void Server::Impl::start_match(const MatchOptions& match) {
     const auto busy = detail::enter(busy_, "Server::start_match()");
     const auto last = std::exchange(match_, std::make_unique<detail::ServerMatch>(game_, options_, match));
+    custody_.note(&match_->timeline);
     roster_.restart();
     view_time_.reset();
     for (auto& [id, client] : clients_) client.on_new_match(*match_);
@@ -54,6 +58,7 @@ void Server::Impl::start_match(const MatchOptions& match) {
 
 void Server::Impl::update(Time now) {
     const auto busy = detail::enter(busy_, "Server::update()");
+    const auto custody = custody_.keep([this] { return &match_->timeline; });
     now_ = now;
     host_->update(now);
     for (const HostEvent& event : host_->events()) take_host_event(event);
@@ -164,11 +169,7 @@ void Server::Impl::close() {
 }
 
 void Server::Impl::report(ServerEvent event) {
-    if (options_.log.wants(LogLevel::info)) {
-        options_.log.write(LogLevel::info,
-                           {"client ", std::to_string(event.client), " ", to_string(event.kind),
-                            event.text.empty() ? "" : ": ", event.text});
-    }
+    if (options_.log.wants(LogLevel::info)) options_.log.write(LogLevel::info, {to_string(event)});
     events_.add(std::move(event));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "session/custody.hpp"
 #include "session/mailbox.hpp"
 #include "session/remote_client.hpp"
 #include "session/roster.hpp"
@@ -66,6 +67,7 @@ private:
     ServerStats stats_;
     PlayerInput input_;
     Time now_{};
+    detail::Custody custody_;
     bool busy_ = false;
 };
 

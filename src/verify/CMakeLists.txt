@@ -1,1 +1,2 @@
-target_sources(timewarp PRIVATE desync.cpp differences.cpp frame_trace.cpp likely_cause.cpp sync_test.cpp words.cpp)
+target_sources(timewarp PRIVATE desync.cpp differences.cpp frame_trace.cpp likely_cause.cpp newcomer.cpp
+  sync_test.cpp words.cpp)

@@ -59,6 +59,9 @@ std::string_view advice(LikelyCause cause) noexcept {
     case LikelyCause::clock: return "the wall clock. Count time by step.frame() and step.dt().";
     case LikelyCause::unsaved_local:
         return "a local that keeps state from one frame to the next. Give it `save` and `load` hooks.";
+    case LikelyCause::omitted_field:
+        return "a field that `serialize` leaves out, so that no other machine gets it. List every field of "
+               "the types that this system uses.";
     case LikelyCause::unknown: break;
     }
     return "";

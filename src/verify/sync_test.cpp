@@ -1,6 +1,7 @@
 #include "verify/differences.hpp"
 #include "verify/frame_trace.hpp"
 #include "verify/likely_cause.hpp"
+#include "verify/newcomer.hpp"
 #include "world/value_coder.hpp"
 
 #include <timewarp/game/game.hpp>
@@ -36,6 +37,40 @@ std::string value_in(const detail::FrameTrace& run, const detail::FrameTrace& fi
     return again != nullptr ? again->ours : field.theirs;
 }
 
+/// Has the players of a made-up match come and go.
+class Attendance {
+public:
+    Attendance(const SyncTestOptions& options, int players)
+        : random_(detail::mix(options.seed + 2)), churn_(options.churn),
+          leave_chance_(leaves_per_player / static_cast<double>(options.frames)),
+          seated_(static_cast<std::size_t>(players)) {}
+
+    /// Gives the timeline the player's leave and join in the next frame, if any. True if the seat is taken
+    /// then.
+    bool attend(Timeline& timeline, Player player) {
+        const Frame frame = timeline.frame() + 1;
+        auto seated = seated_[static_cast<std::size_t>(player)];
+        if (churn_ && seated && random_.chance(leave_chance_)) {
+            std::ignore = timeline.leave(frame, player);
+            seated = false;
+        }
+        if (!seated && (!churn_ || (frame > 1 && random_.chance(join_chance)))) {
+            std::ignore = timeline.join(frame, player);
+            seated = true;
+        }
+        return seated;
+    }
+
+private:
+    static constexpr double leaves_per_player = 3;
+    static constexpr double join_chance = 0.25;
+
+    Random random_;
+    bool churn_;
+    double leave_chance_;
+    std::vector<bool> seated_;
+};
+
 } // namespace
 
 class SyncTest::Impl final : public TimelineListener {
@@ -45,12 +80,17 @@ public:
           first_runs_(static_cast<std::size_t>(options.check_distance), running_) {
         check_setup();
         timeline.listen(*this);
+        if (!result.desync) newcomer_.emplace(game, timeline);
     }
 
     void advance() {
         run(Purpose::first_run, [&] { timeline.advance(); });
         replay_from(std::max(timeline.clock().oldest, timeline.confirmed_frame()), Purpose::check);
-        if (result.desync) result.desync->cause = likely_cause(*result.desync);
+        if (result.desync) {
+            result.desync->cause = likely_cause(*result.desync);
+        } else {
+            check_encoding();
+        }
     }
 
     Timeline timeline;
@@ -74,6 +114,17 @@ private:
         for (std::string& value : values)
             value = value_in(set_up_again(), running_, desync.differences.front());
         desync.cause = detail::cause_from_replays(values);
+    }
+
+    void check_encoding() {
+        const Frame frame = timeline.frame();
+        const detail::FrameTrace& first = first_run(frame);
+        if (!newcomer_ || !newcomer_->misled_by_encoding(first)) return;
+
+        Desync& desync = result.desync.emplace(Desync{.against = Desync::Against::first_run, .frame = frame});
+        explain(desync, newcomer_->trace(), first, *detail::rules_of(timeline));
+        detail::add_mismatch(desync, {frame, newcomer_->trace().checksum(), first.checksum()});
+        desync.cause = LikelyCause::omitted_field;
     }
 
     [[nodiscard]] detail::FrameTrace set_up_again() const {
@@ -181,6 +232,7 @@ private:
     Purpose purpose_ = Purpose::first_run;
     detail::FrameTrace running_;
     std::vector<detail::FrameTrace> first_runs_; ///< Of the frames that a check replays, by frame.
+    std::optional<detail::Newcomer> newcomer_;   ///< Made once `setup` has passed.
 };
 
 SyncTest::SyncTest(const Game& game, const SyncTestOptions& options)
@@ -224,6 +276,7 @@ SyncTestResult detail::run_sync_test(const Game& game, const SyncTestOptions& op
     SyncTest test(game, options);
     Timeline& timeline = test.timeline();
     Random random(mix(options.seed + 1)); // Apart from the world's own numbers.
+    Attendance attendance(options, game.options().max_players);
     std::vector<Encoded> held(static_cast<std::size_t>(game.options().max_players));
     ValueCoder coder(rules_of(timeline)->input.info, "the input");
     if (rules_of(timeline)->input.info.key != input) {
@@ -234,9 +287,9 @@ SyncTestResult detail::run_sync_test(const Game& game, const SyncTestOptions& op
     for (Frame frame = 1; frame <= options.frames; ++frame) {
         for (Player player = 0; player < game.options().max_players; ++player) {
             Encoded& value = held[static_cast<std::size_t>(player)];
-            if (frame == 1) std::ignore = timeline.join(frame, player);
             if (frame == 1 || random.below(options.hold_frames) == 0)
                 value.assign(coder.encode(draw(random, player)));
+            if (!attendance.attend(timeline, player)) continue;
             if (timeline.set_input_encoded(frame, player, value.bytes()) != Status::ok) {
                 fail("the sync test was given an input that is not finite. Make only such inputs as a player "
                      "can.");

@@ -65,6 +65,10 @@ const StateType& Schema::at(TypeKey key) const {
              "\" is a resource, not a component. Use the calls for resources, such as world.resource<",
              short_name(key), ">().");
     }
+    if (type == nullptr && key.resource && find({~key.hash}) != nullptr) {
+        fail("\"", short_name(key), "\" is a component, not a resource. Call game.resource<", short_name(key),
+             "> to have both, or name an entity, as in world.get<", short_name(key), ">(entity).");
+    }
     if (type == nullptr) fail_unregistered(key);
     return *type;
 }

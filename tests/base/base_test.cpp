@@ -3,6 +3,7 @@
 #include <timewarp/base/detail/scope_exit.hpp>
 #include <timewarp/base/log.hpp>
 
+#include <sstream>
 #include <vector>
 
 namespace base_test {
@@ -22,6 +23,14 @@ TEST_CASE("a log passes on its level and above, as one clean line") {
     log.write(tw::LogLevel::error, {"kicked: ", "a\nb\x1b"});
     CHECK(lines == std::vector<std::string>{"kicked: a?b?"});
     CHECK_FALSE(tw::Log{}.wants(tw::LogLevel::error));
+}
+
+TEST_CASE("a log to a stream names the library and the level") {
+    std::ostringstream out;
+    const tw::Log log = tw::log_to(out);
+    log.write(tw::LogLevel::debug, {"quiet"});
+    log.write(tw::LogLevel::info, {"client 7 joined"});
+    CHECK(out.str() == "timewarp: info: client 7 joined\n");
 }
 
 TEST_CASE("a scope guard undoes unless it is released") {

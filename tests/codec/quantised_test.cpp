@@ -181,7 +181,9 @@ TEST_CASE("a bound that misses a multiple only by rounding is on the grid") {
 
 TEST_CASE("a grid that cannot work is misuse") {
     CHECK_MISUSE(Scale({.min = 1, .max = 0}), "has no points");
-    CHECK_MISUSE(Scale({.max = 1, .step = 0}), "has no points");
+    CHECK_MISUSE(Scale({.max = 1, .step = -1}), "has no points");
+    CHECK_MISUSE(Scale({.max = 5}).require_fit<float>(), "Give it a step");
+    CHECK_MISUSE(Scale({.max = 5}).require_fit<double>(), "Give it a step");
     CHECK_MISUSE(Scale({.max = 1e13}), "2^40");
     CHECK_MISUSE(Scale({.max = 1e5, .step = 1e-3}).require_fit<float>(), "finer than a float");
     CHECK_MISUSE(Scale({.max = 1, .step = 0.5}).require_fit<int>(), "whole step");

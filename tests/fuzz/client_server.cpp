@@ -58,12 +58,14 @@ public:
         while (!connected_.empty()) disconnect(*connected_.begin());
     }
 
+    [[nodiscard]] bool is_server() const override { return server_end; }
     [[nodiscard]] std::size_t max_payload() const override { return payload_bytes; }
     [[nodiscard]] std::size_t overhead() const override { return tw::udp_header_bytes; }
     [[nodiscard]] tw::HostStats stats() const override { return {}; }
     [[nodiscard]] std::optional<tw::ConnectionStats> connection(tw::ClientId) const override { return {}; }
 
     std::function<void(tw::ClientId, tw::ByteView)> on_send;
+    bool server_end = false;
 
 private:
     std::set<tw::ClientId> connected_;
@@ -83,6 +85,7 @@ class Machine {
 public:
     explicit Machine(int scenario)
         : role_(static_cast<Role>(scenario % roles)), match_(static_cast<Match>(scenario / roles % matches)) {
+        host.server_end = role_ == server;
         if (role_ == server) {
             server_.emplace(game_for(role_), host, server_options());
         } else {

@@ -68,7 +68,7 @@ void play(tw::World& world, const tw::Step& step, tw::Player player) {
     body.stance = pad.stance;
     if (!pad.fire) return;
     world.set_owner(world.spawn_by(entity, Dart{5}), entity);
-    step.emit(entity.id(), Tally{1});
+    step.emit(entity, Tally{1});
     if (tw::find_state<Gait>(world, entity) != nullptr) tw::set_state(world, entity, Gait::run);
 }
 

@@ -39,8 +39,8 @@ TEST_CASE("a grid reaches 2^40 steps from zero and 2^23 for a float") {
     using tw::detail::Scale;
     CHECK(Scale({.max = 0x1p40}).round(0x1p40 - 1) == 0x1p40 - 1);
     CHECK_MISUSE(Scale({.max = 0x1p40 + 1}), "2^40");
-    CHECK_NOTHROW(Scale({.max = 0x1p23}).require_fit<float>());
-    CHECK_MISUSE(Scale({.max = 0x1p23 + 1}).require_fit<float>(), "finer than a float");
+    CHECK_NOTHROW(Scale({.max = 0x1p23, .step = 1}).require_fit<float>());
+    CHECK_MISUSE(Scale({.max = 0x1p23 + 1, .step = 1}).require_fit<float>(), "finer than a float");
 }
 
 TEST_CASE("a game may have 1024 components and resources with the library's seven and as many commands") {

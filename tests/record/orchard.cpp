@@ -20,7 +20,7 @@ void work(tw::World& world, const tw::Step& step, tw::Player player) {
     if (apples.size() == 4) apples.clear();
     apples.push_back(world.random().below<std::uint8_t>(100));
     world.modify_resource<Effort>().value += ++step.local<Tally>().value;
-    step.emit(picker(player).id(), Thud{apples.back()});
+    step.emit(picker(player), Thud{apples.back()});
 }
 
 void aim(tw::World& world, const tw::Step& step) {

@@ -29,6 +29,7 @@ public:
     std::span<const tw::HostEvent> events() const override { return host_->events(); }
     void disconnect(tw::ClientId client) override { host_->disconnect(client); }
     void close() override { host_->close(); }
+    bool is_server() const override { return host_->is_server(); }
     std::size_t max_payload() const override { return narrowed_to.value_or(host_->max_payload()); }
     std::size_t overhead() const override { return host_->overhead(); }
     tw::HostStats stats() const override { return host_->stats(); }

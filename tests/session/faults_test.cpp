@@ -234,11 +234,13 @@ TEST_CASE("sessions work in payloads of 640 bytes and refuse a host with less") 
     arena.run(1s);
     guest.check_agrees();
     CHECK(largest == 640);
-    CHECK_NOTHROW(tw::Client(make_game(), arena.host));
+    const auto dialled = arena.dial(9, arena.network.add_endpoint());
+    dialled->narrowed_to = 640;
+    CHECK_NOTHROW(tw::Client(make_game(), *dialled));
 
-    arena.host.narrowed_to = 639;
+    arena.host.narrowed_to = dialled->narrowed_to = 639;
     CHECK_MISUSE(tw::Server(make_game(), arena.host), "at least 640");
-    CHECK_MISUSE(tw::Client(make_game(), arena.host), "at least 640");
+    CHECK_MISUSE(tw::Client(make_game(), *dialled), "at least 640");
 }
 
 TEST_CASE("a server or a client whose system throws stands at a whole frame and then goes on") {

@@ -272,8 +272,9 @@ TEST_CASE("options and calls that make no sense name their cure") {
     CHECK_MISUSE(tw::Server(game, arena.host, {.bytes_per_second = 10}), "bytes_per_second");
     CHECK_MISUSE(tw::Server(game, arena.host, {.match = {.config = tw::encode(Rock{})}}),
                  "MatchOptions::config");
-    CHECK_MISUSE(tw::Client(game, arena.host, {.player_count = 9}), "player_count");
-    CHECK_MISUSE(tw::Client(game, arena.host).timeline(), "has_timeline");
+    const auto dialled = arena.dial(9, arena.network.add_endpoint());
+    CHECK_MISUSE(tw::Client(game, *dialled, {.player_count = 9}), "player_count");
+    CHECK_MISUSE(tw::Client(game, *dialled).timeline(), "has_timeline");
     CHECK_MISUSE(arena.server->set_input(0, Team{}), "input type");
 
     Guest& guest = arena.join();

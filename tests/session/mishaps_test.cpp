@@ -53,4 +53,33 @@ TEST_CASE("a frame in which the server's system threw is run again with its join
     CHECK(arena.world().alive(runner(0)));
 }
 
+TEST_CASE("a session whose timeline is moved from outside says so") {
+    Arena arena;
+    Guest& guest = arena.join();
+    guest->timeline().advance();
+    CHECK_MISUSE(guest->update(arena.now()), "call only its update()");
+
+    arena.server->start_match({});
+    arena.server->timeline().advance();
+    CHECK_MISUSE(arena.server->update(arena.now()), "call only its update()");
+    arena.server->start_match({});
+    CHECK_NOTHROW(arena.server->update(arena.now()));
+}
+
+TEST_CASE("a session that is given the wrong end of a host says so") {
+    Arena arena;
+    CHECK_MISUSE(tw::Client(make_game(), arena.host), "the server end");
+    CHECK_MISUSE(tw::Server(make_game(), *arena.dial(1, arena.network.add_endpoint())), "the client end");
+}
+
+TEST_CASE("an event prints as one line") {
+    Arena arena;
+    Guest& guest = arena.join();
+    REQUIRE_OK(arena.server->kick(guest.id, "rude"));
+    arena.run(1s);
+    CHECK(to_string(guest.events.back()) == "ended: rude");
+    CHECK(to_string(arena.events.back()) == "client " + std::to_string(guest.id) + " left: rude");
+    CHECK(to_string(tw::ClientEvent{.text = "a\nb"}) == "match_started: a?b");
+}
+
 } // namespace mishaps_test

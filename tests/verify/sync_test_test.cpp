@@ -9,6 +9,7 @@
 #include <memory>
 #include <numeric>
 #include <set>
+#include <utility>
 #include <variant>
 
 namespace sync_test_test {
@@ -30,6 +31,12 @@ struct Runner {
 };
 
 struct Bullet {};
+
+struct Gun {
+    int shots = 0;
+    int reload = 0;
+    template <class A> void serialize(A& a) { a(CEREAL_NVP(shots)); }
+};
 
 struct Wind {
     float speed = 0;
@@ -277,7 +284,7 @@ TEST_CASE("inputs follow from the seed and are held for a while") {
                        seen.push_back(step.input<Pad>(1).x);
                    },
                    {.runs = tw::Runs::fresh_only});
-        CHECK(tw::sync_test<Pad>(game, {.check_distance = 1, .seed = seed, .frames = 200}));
+        CHECK(tw::sync_test<Pad>(game, {.check_distance = 1, .seed = seed, .frames = 200, .churn = false}));
         return seen;
     };
     std::vector<int> inputs = inputs_with(1);
@@ -285,6 +292,42 @@ TEST_CASE("inputs follow from the seed and are held for a while") {
     CHECK(inputs != inputs_with(2));
     const auto changes = std::ranges::unique(inputs).begin() - inputs.begin();
     CHECK((changes > 12 && changes < 50));
+}
+
+TEST_CASE("the match starts empty and its players come and go") {
+    std::array<bool, 2> seated{};
+    int joins = 0;
+    int leaves = 0;
+    tw::Game game = make_game();
+    const auto look = [&](const tw::World&, const tw::WatchStep& step) {
+        for (const tw::Player player : {0, 1}) {
+            if (step.left(player)) CHECK(std::exchange(seated[player], false));
+            if (step.joined(player)) CHECK(!std::exchange(seated[player], true));
+            if (step.frame() == 1) CHECK(!seated[player]);
+            if (!seated[player]) CHECK(step.input<Pad>(player).x == 0);
+            joins += step.joined(player) ? 1 : 0;
+            leaves += step.left(player) ? 1 : 0;
+        }
+    };
+    game.watch("look", look, {.runs = tw::Runs::fresh_only});
+    CHECK(tw::sync_test<Pad>(game, {.check_distance = 1}));
+    CHECK((leaves >= 2 && leaves <= 14 && joins >= leaves));
+}
+
+TEST_CASE("a field that serialize leaves out is found once a system depends on it") {
+    const auto reloading = [](bool decisive) {
+        tw::Game game = make_game([decisive](tw::World& world, const tw::Step& step) {
+            auto& gun = world.modify_resource<Gun>();
+            if (step.frame() == 19) gun.reload = 5;
+            if (!decisive || gun.reload == 0 || step.frame() == 19) ++gun.shots;
+        });
+        game.resource<Gun>("Gun");
+        return game;
+    };
+    const tw::Desync desync = blamed(reloading(true));
+    CHECK(desync.differences == std::vector<tw::StateDifference>{{{}, "Gun", "shots", "20", "19"}});
+    CHECK(desync.cause == tw::LikelyCause::omitted_field);
+    CHECK(tw::sync_test<Pad>(reloading(false), {.frames = 40}));
 }
 
 TEST_CASE("a game can draw its own inputs") {

@@ -73,6 +73,14 @@ TEST_CASE("queries go in ascending id and can join and exclude and pair") {
     CHECK(sums == std::vector{21, 4, 41, 23, 60, 43});
 }
 
+TEST_CASE("a count is of the entities that have all the types") {
+    const tw::Timeline timeline(base_game());
+    CHECK(timeline.world().count<Number>() == 4);
+    CHECK(timeline.world().count<Number, Tag>() == 2);
+    CHECK(timeline.world().count<Label>() == 0);
+    CHECK_MISUSE(timeline.world().resource<Number>(), "\"Number\" is a component, not a resource");
+}
+
 TEST_CASE("a new row is found at once and iterated from the next system on") {
     const tw::Timeline timeline = run([](tw::World& world) {
         const std::span<Number> column = world.column<Number>();
@@ -98,6 +106,7 @@ TEST_CASE("a despawn hides the entity at once even from the loop that made it") 
         CHECK(visited == std::vector{1, 2, 4});
         CHECK(world.find<Number>(id(3)) == nullptr);
         CHECK(numbers(world) == std::vector{1});
+        CHECK(world.count<Number>() == 1);
     });
     CHECK(timeline.despawn_marker(id(3))->find<Number>()->value == 3);
     CHECK(timeline.despawn_marker(id(3))->find<Tag>() == nullptr);

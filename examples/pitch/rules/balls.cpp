@@ -58,7 +58,7 @@ void kick(tw::World& world, const tw::Step& step) {
             Body& ball = world.modify<Body>(nearest);
             const Vec2 away = direction(ball.position - body.position);
             ball.velocity = direction(away + heading(kicker), away) * kick_speed;
-            step.emit(entity.id(), Kicked{ball.position});
+            step.emit(entity, Kicked{ball.position});
         });
 }
 

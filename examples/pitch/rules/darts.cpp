@@ -19,7 +19,7 @@ void throw_darts(tw::World& world, const tw::Step& step) {
             const Vec2 aim = heading(thrower);
             world.spawn_by(entity, Body{body.position + aim * field::footballer_radius, aim * dart_speed},
                            Dart{team_of(thrower.player), step.frame() + frames_in(flight_seconds, step)});
-            step.emit(entity.id(), Thrown{body.position});
+            step.emit(entity, Thrown{body.position});
         });
 }
 
@@ -35,12 +35,12 @@ tw::Entity opponent_at(const tw::World& world, Vec2 place, Team team) {
 void strike(tw::World& world, const tw::Step& step, tw::Entity victim, const Body& dart) {
     if (world.has<Shielded>(victim)) {
         world.remove<Shielded>(victim);
-        step.emit(victim.id(), ShieldBroken{dart.position});
+        step.emit(victim, ShieldBroken{dart.position});
         return;
     }
     world.modify<Body>(victim).velocity = dart.velocity * knock_back;
     tw::set_state(world, victim, Condition::stunned);
-    step.emit(victim.id(), Hit{dart.position});
+    step.emit(victim, Hit{dart.position});
 }
 
 void fly_darts(tw::World& world, const tw::Step& step) {

@@ -47,7 +47,7 @@ void dash(tw::World& world, const tw::Step& step) {
         Body& body = world.modify<Body>(entity);
         body.velocity = heading(footballer) * dash_speed;
         tw::set_state(world, entity, Condition::dashing);
-        step.emit(entity.id(), Dashed{body.position});
+        step.emit(entity, Dashed{body.position});
     });
 }
 

@@ -25,7 +25,7 @@ void take_shields(tw::World& world, const tw::Step& step) {
             if (!within(body.position, pickup.position, reach)) return;
             if (!world.alive(shield) || world.has<Shielded>(taker)) return;
             world.set(taker, Shielded{});
-            step.emit(taker.id(), ShieldTaken{pickup.position});
+            step.emit(taker, ShieldTaken{pickup.position});
             world.despawn(shield);
         });
     });

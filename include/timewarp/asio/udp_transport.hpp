@@ -45,7 +45,8 @@ public:
     /// What the system granted, which may be less than was asked.
     [[nodiscard]] std::size_t receive_buffer_bytes() const;
 
-    /// Sleeps until there is something to receive (true) or `timeout` has passed (false).
+    /// Sleeps until there is something to receive (true) or `timeout` has passed (false). With zero or less
+    /// it only looks. That is a length and not a moment: `wait(server.next_tick() - now)`.
     bool wait(Duration timeout);
 
 private:

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <iosfwd>
+#include <string>
 #include <string_view>
 
 namespace timewarp {
@@ -13,7 +15,7 @@ enum class LogLevel : std::uint8_t { debug, info, warning, error };
 /// The enumerator's name, such as "warning".
 [[nodiscard]] std::string_view to_string(LogLevel level) noexcept;
 
-/// Where a host or session reports what it does. Without a sink it is silent.
+/// Where a host or session reports what it does. Without a sink it is silent: see log_to().
 struct Log {
     /// Called on the thread that updates the owner, with one line that is valid only during the call.
     std::function<void(LogLevel, std::string_view)> sink{};
@@ -28,4 +30,13 @@ struct Log {
     void write(LogLevel at, std::initializer_list<std::string_view> parts) const;
 };
 
+/// A log that writes lines such as "timewarp: info: client 7 joined" to `out`, which must outlive its copies.
+[[nodiscard]] Log log_to(std::ostream& out, LogLevel level = LogLevel::info);
+
+namespace detail {
+
+/// The parts joined, with control characters replaced.
+[[nodiscard]] std::string clean_line(std::initializer_list<std::string_view> parts);
+
+} // namespace detail
 } // namespace timewarp

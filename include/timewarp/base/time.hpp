@@ -11,7 +11,8 @@ using Frame = std::int64_t;
 /// Any whole `std::chrono` duration converts to it, such as `50ms`.
 using Duration = std::chrono::nanoseconds;
 
-/// A moment on the caller's monotonic clock, counted from any origin. The library never reads a clock.
+/// A moment on the caller's monotonic clock, counted from any origin, such as
+/// `std::chrono::steady_clock::now().time_since_epoch()`. The library never reads a clock.
 using Time = std::chrono::nanoseconds;
 
 namespace detail {

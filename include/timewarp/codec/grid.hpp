@@ -9,8 +9,8 @@ struct Grid {
     /// Both ends are at most 2^40 steps from zero, or 2^23 for a `float`.
     double min = 0;
     double max = 0;
-    /// A whole number for an integer field.
-    double step = 1;
+    /// An integer field takes a whole number, and 0 for 1. Any other field needs one over 0.
+    double step = 0;
     /// False: the field itself is rounded after each frame, so a change of under half a step is lost.
     /// True: the field keeps its precision, and is rounded only to be sent and compared.
     bool wire_only = false;

@@ -25,6 +25,9 @@ struct FrozenRules;
 /// Registers a component or a resource that has been described already.
 void add_type(Game& game, StateType type);
 
+/// The same game, less its read-only systems.
+[[nodiscard]] Game without_watches(Game game);
+
 } // namespace detail
 
 /// The rules of a game, written once for every way of running it: its types, its setup and its systems.
@@ -145,6 +148,7 @@ public:
 
 private:
     friend std::shared_ptr<const detail::Rules> detail::rules_of(const Game& game);
+    friend Game detail::without_watches(Game game);
     friend void detail::add_type(Game& game, detail::StateType type);
 
     template <class T> [[nodiscard]] static detail::TypeInfo encodable() {

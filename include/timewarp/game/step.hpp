@@ -64,10 +64,13 @@ public:
     }
 
     /// Reports something to be seen or heard. The type and `key` tell it from others near it in time, so that
-    /// it is still one effect however often the frame is replayed. An entity's id() makes a good key.
+    /// it is still one effect however often the frame is replayed.
     template <class T> void emit(std::uint64_t key, const T& effect) const {
         emit(key, type_key<T>, &effect);
     }
+
+    /// The same, keyed by the entity that it happened to.
+    template <class T> void emit(Entity key, const T& effect) const { emit(key.id(), effect); }
 
     /// This timeline's own T: see Game::local().
     template <class T> [[nodiscard]] T& local() const { return *static_cast<T*>(local(type_key<T>)); }

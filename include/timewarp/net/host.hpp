@@ -141,7 +141,9 @@ public:
     /// Disconnects everybody and admits nobody again.
     virtual void close() = 0;
 
-    /// The same for the host's whole life.
+    /// Whether this is the end that others connect to. Neither this nor max_payload() ever changes.
+    [[nodiscard]] virtual bool is_server() const = 0;
+    /// The most bytes that send() takes. A session needs 640.
     [[nodiscard]] virtual std::size_t max_payload() const = 0;
     /// What a payload usually costs on the wire beyond its own size, with udp_header_bytes: for budgets.
     [[nodiscard]] virtual std::size_t overhead() const = 0;

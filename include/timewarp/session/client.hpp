@@ -39,7 +39,7 @@ public:
     /// Updates the host, takes in what has arrived, rolls back at most once, runs the ticks that are due and
     /// sends their inputs. Call it for each frame that is drawn. `now` never goes back.
     void update(Time now);
-    /// When the next tick is due, for a loop that sleeps.
+    /// The moment at which the next tick is due. A loop may sleep for `next_tick() - now`.
     [[nodiscard]] Time next_tick() const;
 
     [[nodiscard]] ClientState state() const noexcept;
@@ -51,7 +51,8 @@ public:
     /// True from the first match_started on. The last timeline stays, still, until another replaces it.
     [[nodiscard]] bool has_timeline() const noexcept;
     /// The current match; Misuse unless has_timeline(). Its corrections are those of the whole last update().
-    /// Read it, listen to it and edit it; leave inputs, facts and advancing to the client.
+    /// Read it, listen to it and edit it; leave inputs and facts to the client. If anything else advances
+    /// or resets it, the next update() is Misuse.
     [[nodiscard]] Timeline& timeline();
     [[nodiscard]] const Timeline& timeline() const;
     /// How far the display stands from the frame before timeline().frame() to that one, from 0 to 1.

@@ -81,4 +81,9 @@ struct ClientEvent {
 /// The enumerator's name, such as "match_started".
 [[nodiscard]] std::string_view to_string(ClientEvent::Kind kind) noexcept;
 
+/// One line for people, without control characters, such as "client 7 left: rude".
+[[nodiscard]] std::string to_string(const ServerEvent& event);
+/// Likewise, such as "ended: the server is full".
+[[nodiscard]] std::string to_string(const ClientEvent& event);
+
 } // namespace timewarp

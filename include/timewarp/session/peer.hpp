@@ -74,7 +74,7 @@ public:
     /// Takes in what has arrived, rolls back at most once, runs the ticks that are due and sends their
     /// inputs. Call it for each frame that is drawn. `now` never goes back.
     void update(Time now);
-    /// When the next tick is due, for a loop that sleeps.
+    /// The moment at which the next tick is due. A loop may sleep for `next_tick() - now`.
     [[nodiscard]] Time next_tick() const;
 
     [[nodiscard]] PeerState state() const noexcept;

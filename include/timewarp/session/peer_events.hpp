@@ -36,4 +36,7 @@ struct PeerEvent {
 /// The enumerator's name, such as "resumed".
 [[nodiscard]] std::string_view to_string(PeerEvent::Kind kind) noexcept;
 
+/// One line for people, without control characters, such as "joined, player 2, frame 340".
+[[nodiscard]] std::string to_string(const PeerEvent& event);
+
 } // namespace timewarp

@@ -18,7 +18,8 @@ class Game;
 /// Its callbacks may call anything on it but update(), start_match() and close().
 class Server {
 public:
-    /// Starts a match, whose clock runs from the first update(). `host` must outlive the server.
+    /// Starts a match, whose clock runs from the first update(). `host` is the server end, and must outlive
+    /// this.
     Server(const Game& game, Host& host, ServerOptions options = {});
     Server(Server&&) noexcept;
     Server& operator=(Server&&) noexcept;
@@ -27,11 +28,11 @@ public:
     /// Updates the host, takes in what has arrived, runs the frames that are due and sends what they made.
     /// `now` never goes back.
     void update(Time now);
-    /// When the next frame is due, for a loop that sleeps.
+    /// The moment at which the next frame is due. A loop may sleep for `next_tick() - now`.
     [[nodiscard]] Time next_tick() const;
 
-    /// The current match. Read it, listen to it, and give it edits and commands; leave inputs, facts and
-    /// advancing to the server.
+    /// The current match. Read it, listen to it, and give it edits and commands; leave inputs and facts to
+    /// the server. If anything else advances or resets it, the next update() is Misuse.
     [[nodiscard]] Timeline& timeline() noexcept;
     [[nodiscard]] const Timeline& timeline() const noexcept;
     /// How far the display stands from the frame before timeline().frame() to that one, from 0 to 1.

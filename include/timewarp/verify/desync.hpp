@@ -41,6 +41,7 @@ enum class LikelyCause : std::uint8_t {
     randomness,      ///< Every run gives another value, in no order.
     clock,           ///< Every run gives a value further on, by uneven steps.
     unsaved_local,   ///< A local without save hooks carries something from frame to frame.
+    omitted_field,   ///< A system depends on a field that `serialize` leaves out.
 };
 
 /// The cause and its cure in one sentence. Empty for `unknown`.

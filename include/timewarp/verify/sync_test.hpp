@@ -21,6 +21,9 @@ struct SyncTestOptions {
     Frame frames = 600;
     /// For sync_test(): for how many frames a player holds an input, on average, so that play gets somewhere.
     Frame hold_frames = 8;
+    /// For sync_test(): whether the match starts empty, and each player then joins, and leaves and comes back
+    /// about three times. Without it all join in frame 1 and stay.
+    bool churn = true;
 };
 
 /// What a sync test has found. It converts to true for a pass, and prints as its report.
@@ -37,8 +40,11 @@ struct [[nodiscard]] SyncTestResult {
 std::ostream& operator<<(std::ostream& out, const SyncTestResult& result);
 
 /// Checks on one machine that a game is fit for rollback: after each frame it rolls back, replays, and
-/// compares every replayed frame with the first run of that frame. It takes in all that rolls back, ignores
-/// tolerances and runs authority-only systems. For a unit test, sync_test() drives one with random inputs.
+/// compares every replayed frame with the first run of that frame. It also runs the frame on a second
+/// timeline, from the encoding of the state before, to find what `serialize` leaves out. It takes in all that
+/// rolls back, ignores tolerances and runs authority-only systems.
+///
+/// For a unit test, sync_test() drives one with random inputs.
 class SyncTest {
 public:
     explicit SyncTest(const Game& game, const SyncTestOptions& options = {});
@@ -75,7 +81,7 @@ SyncTestResult run_sync_test(const Game& game, const SyncTestOptions& options, c
 
 } // namespace detail
 
-/// Plays a SyncTest in which every player joins in frame 1, and takes inputs from `draw(Random&, Player)`.
+/// Plays a SyncTest whose players take their inputs from `draw(Random&, Player)`.
 template <class Draw> SyncTestResult sync_test(const Game& game, const SyncTestOptions& options, Draw draw) {
     std::remove_cvref_t<std::invoke_result_t<Draw&, Random&, Player>> input{};
     return detail::run_sync_test(game, options, type_key<decltype(input)>,

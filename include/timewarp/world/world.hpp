@@ -107,6 +107,14 @@ public:
 
     template <class... Ts, class F> void each_pair(F&& f) const { reader().each_pair<const Ts...>(f); }
 
+    /// How many entities each() would visit. Unlike a column's size, it leaves out what the running system
+    /// has removed.
+    template <class... Ts> [[nodiscard]] std::size_t count() const {
+        std::size_t found = 0;
+        each<Ts...>([&](Entity, const Ts&...) { ++found; });
+        return found;
+    }
+
     /// Every T, side by side in ascending id: the fastest way to read (`column<const T>`) or write them all.
     /// Rows that the running system has removed are still among them.
     template <class T> [[nodiscard]] std::span<T> column() {

@@ -41,10 +41,7 @@ std::string_view to_string(InputStatus status) noexcept {
     return "unknown";
 }
 
-namespace detail::peers {
-namespace {
-
-std::string line_for(const PeerEvent& event) {
+std::string to_string(const PeerEvent& event) {
     std::string line(to_string(event.kind));
     for (const Player player : event.players) line.append(", player ").append(std::to_string(player));
     if (event.address != Address()) line.append(", at ").append(to_string(event.address));
@@ -54,10 +51,10 @@ std::string line_for(const PeerEvent& event) {
     if (event.desync && !event.desync->differences.empty()) {
         line.append(": ").append(place_of(event.desync->differences.front()));
     }
-    return line;
+    return detail::clean_line({line});
 }
 
-} // namespace
+namespace detail::peers {
 
 EndReason reason_of(Parting parting) noexcept {
     switch (parting) {
@@ -77,7 +74,7 @@ LinkStats stats_of(const PeerLink& link) noexcept {
 
 void Reporter::add(PeerEvent event) {
     const LogLevel level = event.kind == PeerEvent::Kind::desync ? LogLevel::error : LogLevel::info;
-    if (log_.wants(level)) log_.write(level, {line_for(event)});
+    if (log_.wants(level)) log_.write(level, {to_string(event)});
     events_.add(std::move(event));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "session/custody.hpp"
 #include "session/peers/follower.hpp"
 #include "session/set_up.hpp"
 #include "sync/ticker.hpp"
@@ -38,6 +39,11 @@ public:
 
     /// Sets out to connect: see Caller.
     void call(Seats seats, std::vector<Caller::Line> lines, std::uint64_t plan);
+
+    /// For the scope of an update: see Custody.
+    [[nodiscard]] auto keep_timeline() {
+        return custody_.keep([this] { return match ? &match->timeline() : nullptr; });
+    }
 
     /// Starts an update. It offers each waiting datagram to `take`, and each call of our build to `answer`.
     void receive(Time now, FunctionRef<bool(const Datagram&)> take,
@@ -86,6 +92,7 @@ private:
     std::vector<Caller::Line> lines_;
     std::optional<Time> calling_since_;
     Time now_{};
+    Custody custody_;
 };
 
 } // namespace timewarp::detail::peers

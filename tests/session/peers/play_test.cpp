@@ -299,6 +299,14 @@ TEST_CASE("options that make no sense are misuse") {
     CHECK_MISUSE(tw::Spectator(make_game(), party[0].relay, {}), "SpectatorOptions::peer");
 }
 
+TEST_CASE("a peer whose timeline is moved from outside says so") {
+    Party party;
+    tw::Peer peer(make_game(), party[0].relay);
+    peer.update(0s);
+    peer.timeline().advance();
+    CHECK_MISUSE(peer.update(1s), "call only its update()");
+}
+
 TEST_CASE("peers agree at the longest delay and prediction limit") {
     Party party({.round_trip = 1500ms, .jitter = 100ms, .loss_percent = 10});
     party.start_founders(3, {.input_delay = 60, .prediction_limit = 120, .timeout = 5s});

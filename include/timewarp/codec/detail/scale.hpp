@@ -9,7 +9,7 @@
 namespace timewarp::detail {
 
 /// Why a grid cannot be used.
-enum class GridFault : std::uint8_t { empty, too_fine, too_fine_for_float, not_for_integer };
+enum class GridFault : std::uint8_t { empty, no_step, too_fine, too_fine_for_float, not_for_integer };
 
 [[noreturn]] void fail_grid(double min, double max, double step, GridFault fault);
 
@@ -18,7 +18,8 @@ enum class GridFault : std::uint8_t { empty, too_fine, too_fine_for_float, not_f
 class Scale {
 public:
     TIMEWARP_INLINE explicit Scale(const Grid& grid)
-        : step_(grid.step), per_step_(1 / grid.step), wire_only_(grid.wire_only) {
+        : step_(grid.step != 0 ? grid.step : 1), per_step_(1 / step_), wire_only_(grid.wire_only),
+          step_given_(grid.step != 0) {
         const double low = grid.min / step_;
         const double high = grid.max / step_;
         const auto refuse = [&](GridFault fault) { fail_grid(grid.min, grid.max, grid.step, fault); };
@@ -46,6 +47,7 @@ public:
         using P = Portable<T>;
         const double min = static_cast<double>(first_) * step_;
         const double max = static_cast<double>(last_) * step_;
+        if (std::is_floating_point_v<P> && !step_given_) fail_grid(min, max, 0, GridFault::no_step);
         if constexpr (std::is_same_v<P, float>) {
             if (first_ < -most_float_steps || last_ > most_float_steps) {
                 fail_grid(min, max, step_, GridFault::too_fine_for_float);
@@ -101,6 +103,7 @@ private:
     std::int64_t first_ = 0; // In steps from zero.
     std::int64_t last_ = 0;
     bool wire_only_;
+    bool step_given_;
 };
 
 /// x, y, z and w.

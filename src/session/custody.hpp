@@ -1,0 +1,34 @@
+#pragma once
+
+#include <timewarp/base/detail/scope_exit.hpp>
+#include <timewarp/rollback/timeline.hpp>
+
+namespace timewarp::detail {
+
+/// Notices if the caller moves a session's timeline, which would leave the session's logs behind for good.
+class Custody {
+public:
+    /// Remembers where `timeline`, which may be null, stands.
+    void note(const Timeline* timeline) noexcept { left_at_ = frame_of(timeline); }
+
+    /// For the scope of an update. Misuse unless the timeline that `current()` gives is where it was left.
+    template <class Current> [[nodiscard]] auto keep(Current current) {
+        if (frame_of(current()) != left_at_) {
+            fail("a session's timeline was advanced or reset from outside. The session runs the frames "
+                 "itself: "
+                 "call only its update().");
+        }
+        return ScopeExit([this, current] { note(current()); });
+    }
+
+private:
+    static constexpr Frame no_timeline = -1;
+
+    [[nodiscard]] static Frame frame_of(const Timeline* timeline) noexcept {
+        return timeline != nullptr ? timeline->frame() : no_timeline;
+    }
+
+    Frame left_at_ = no_timeline;
+};
+
+} // namespace timewarp::detail

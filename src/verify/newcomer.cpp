@@ -1,0 +1,59 @@
+#include "verify/newcomer.hpp"
+
+#include <tuple>
+#include <utility>
+
+namespace timewarp::detail {
+namespace {
+
+/// Read-only systems may draw or count, and would take these frames for fresh ones.
+Timeline unwatched_twin(const Game& game, TimelineOptions options) {
+    options.window = options.horizon = 1;
+    return Timeline(without_watches(game), std::move(options));
+}
+
+/// A reset leaves alone each value whose encoding is right already, with whatever else that value holds.
+void overwrite(Store& store, const SnapshotData& state) {
+    for (const StateType& type : store.schema().up_to(Tracking::unsent)) {
+        if (type.info.lifetime->stateless) continue;
+        const SnapshotColumn& column = state.columns[type.id];
+        for (std::size_t row = 0; row < column.ids.size(); ++row) {
+            if (void* held = store.column(type.id).modify(column.ids[row]))
+                assign_value(type.info, held, column.values[row]);
+        }
+    }
+}
+
+} // namespace
+
+Newcomer::Newcomer(const Game& game, const Timeline& original)
+    : original_(&original), timeline_(unwatched_twin(game, original.options())),
+      copied_(original.blank_snapshot()), decoded_(timeline_.blank_snapshot()), running_(timeline_),
+      misled_(timeline_) {
+    timeline_.listen(*this);
+}
+
+bool Newcomer::misled_by_encoding(const FrameTrace& first_run) {
+    if (!original_->snapshot_into(copied_, original_->frame() - 1, Coverage::everything())) return false;
+    if (decoded_.decode(copied_.encode()) != Status::ok) return false;
+    run_from(decoded_);
+    if (running_.ends_as(first_run)) return false;
+
+    std::swap(running_, misled_);
+    run_from(copied_);
+    return running_.ends_as(first_run);
+}
+
+/// The inputs and edits are those of a timeline of the same game, so none is refused.
+void Newcomer::run_from(const Snapshot& state) {
+    const Frame frame = state.frame() + 1;
+    std::ignore = timeline_.reset(state, *original_->inputs(frame - 1));
+    overwrite(store_of(timeline_.world()), data_of(state));
+    std::ignore = timeline_.set_frame_inputs(frame, *original_->inputs(frame));
+    for (const Edit& edit : original_->edits(frame)) std::ignore = timeline_.edit().apply(edit);
+    running_.clear();
+    timeline_.advance();
+    running_.set_end(timeline_, frame);
+}
+
+} // namespace timewarp::detail
