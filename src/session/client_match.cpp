@@ -99,7 +99,8 @@ bool ClientMatch::has_starting_point() {
 
 void ClientMatch::make_timeline() {
     const int tick_rate = rules_->options.tick_rate;
-    TimelineOptions options{.window = options_->window > 0 ? options_->window : (lean_ ? 2 : 1) * tick_rate,
+    TimelineOptions options{.window =
+                                options_->window > 0 ? options_->window : Frame{lean_ ? 2 : 1} * tick_rate,
                             .role = Role::client,
                             .seed = welcome_->seed,
                             .config = welcome_->config,
