@@ -25,7 +25,7 @@ int serve() {
     for (;;) {
         server.update(now());
         for (const tw::ServerEvent& event : server.events()) {
-            std::cout << "Client " << event.client << ": " << to_string(event.kind) << '\n';
+            std::cout << to_string(event) << '\n';
             if (event.kind == tw::ServerEvent::Kind::left && server.clients().empty()) return 0;
         }
         socket->wait(server.next_tick() - now());
