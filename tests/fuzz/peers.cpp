@@ -54,8 +54,7 @@ public:
     /// Whether it has come through all that its role has in the real match.
     [[nodiscard]] bool went_far() const {
         using enum tw::PeerEvent::Kind;
-        constexpr std::array<tw::PeerEvent::Kind, roles> last{disconnected, recovered, joined,
-                                                              disconnected, desync,    ended};
+        constexpr std::array<tw::PeerEvent::Kind, roles> last{left, recovered, joined, left, desync, ended};
         return std::ranges::count(events_, last[role_]) > 0;
     }
 
