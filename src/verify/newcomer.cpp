@@ -1,5 +1,7 @@
 #include "verify/newcomer.hpp"
 
+#include "world/snapshots.hpp"
+
 #include <tuple>
 #include <utility>
 
@@ -35,7 +37,9 @@ Newcomer::Newcomer(const Game& game, const Timeline& original)
 
 bool Newcomer::misled_by_encoding(const FrameTrace& first_run) {
     if (!original_->snapshot_into(copied_, original_->frame() - 1, Coverage::everything())) return false;
-    if (decoded_.decode(copied_.encode()) != Status::ok) return false;
+    const Bytes encoding = copied_.encode();
+    BitReader in(encoding, Floats::any); // Snapshot::decode() would refuse an infinity, which peers may hold.
+    if (!decode_snapshot(data_of(decoded_), in)) return false;
     run_from(decoded_);
     if (running_.ends_as(first_run)) return false;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <memory>
 #include <numeric>
@@ -328,6 +329,12 @@ TEST_CASE("a field that serialize leaves out is found once a system depends on i
     CHECK(desync.differences == std::vector<tw::StateDifference>{{{}, "Gun", "shots", "20", "19"}});
     CHECK(desync.cause == tw::LikelyCause::omitted_field);
     CHECK(tw::sync_test<Pad>(reloading(false), {.frames = 40}));
+
+    tw::Game with_infinity = reloading(true);
+    with_infinity.resource<float>("Best time");
+    with_infinity.setup(
+        [](tw::World& world) { world.modify_resource<float>() = std::numeric_limits<float>::infinity(); });
+    CHECK(blamed(with_infinity).cause == tw::LikelyCause::omitted_field);
 }
 
 TEST_CASE("a game can draw its own inputs") {
