@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks that each C++ snippet in the docs equals the code that it names, and that each relative link leads to
-# a file. A snippet follows a line <!-- snippet: FILE NAME -->, and its code lies between // [NAME] and
+# a file and a heading. A snippet follows a line <!-- snippet: FILE NAME -->, and its code lies between // [NAME] and
 # // [/NAME] in FILE. Indentation and the markers of other snippets do not count. The blocks that follow the lines
 # <!-- file: FILE --> must together be all of FILE, blank lines apart.
 #
@@ -37,10 +37,24 @@ check_links() {
     done || true
 }
 
+# The anchors that GitHub gives the headings of a page.
+anchors_of() {
+    sed -nE 's/^#+ //p' "$1" | tr '[:upper:]' '[:lower:]' | tr -cd '[:alnum:] _\n-' | tr ' ' -
+}
+
+check_anchors() {
+    local page=$1 target anchor
+    grep -oE '\]\(([^) :#]+\.md)?#[^) ]+\)' "$page" | sed -E 's/^\]\(//; s/\)$//' | while IFS='#' read -r target anchor; do
+        target=$(dirname "$page")/${target:-$(basename "$page")}
+        grep -qxF -- "$anchor" < <(anchors_of "$target") || echo "$page: $target has no heading #$anchor"
+    done || true
+}
+
 faults=$(for page in README.md docs/*.md; do
     check_snippets "$page"
     check_files "$page"
     check_links "$page"
+    check_anchors "$page"
 done)
 
 if [[ -n $faults ]]; then
