@@ -93,6 +93,7 @@ enum {
 /// fails, so does the update or the creation that ran the function, and its frame is undone. All servers and
 /// clients of a game share `user`, so keep state in the world.
 typedef void (*tw_setup_function)(tw_world* world, void* user);
+/// Runs once in each frame, fresh or replayed, on the terms of a tw_setup_function.
 typedef void (*tw_system_function)(tw_world* world, const tw_step* step, void* user);
 
 /// A game with no types or systems yet.
@@ -116,6 +117,7 @@ bool tw_game_system(tw_game* game, const char* name, tw_system_function run, voi
 /// Pointers stay valid until the system returns or, outside one, until the session's next update.
 /// @{
 
+/// False for an entity that has been despawned, or never was.
 bool tw_world_alive(const tw_world* world, tw_entity entity);
 /// Null, and no failure, if the entity lacks the type.
 const void* tw_world_find(const tw_world* world, tw_entity entity, tw_type type);
@@ -146,6 +148,7 @@ uint64_t tw_world_random(tw_world* world);
 /// Players count from 0. Naming one that the game lacks fails.
 /// @{
 
+/// The frame that is being made, counted from 1.
 int64_t tw_step_frame(const tw_step* step);
 /// The length of a frame in seconds.
 float tw_step_dt(const tw_step* step);

@@ -14,9 +14,8 @@ public:
     /// For the scope of an update. Misuse unless the timeline that `current()` gives is where it was left.
     template <class Current> [[nodiscard]] auto keep(Current current) {
         if (frame_of(current()) != left_at_) {
-            fail("a session's timeline was advanced or reset from outside. The session runs the frames "
-                 "itself: "
-                 "call only its update().");
+            fail("a session's timeline was moved from outside, by advance(), reset() or load_world(). The "
+                 "session runs the frames itself: call only its update().");
         }
         return ScopeExit([this, current] { note(current()); });
     }

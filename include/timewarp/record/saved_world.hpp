@@ -13,7 +13,8 @@ class Timeline;
 [[nodiscard]] Bytes save_world(const Timeline& timeline);
 
 /// Resets the timeline to a saved world, and gives its frame. Any bytes are safe to pass. Those of another
-/// game or a newer format, or that are damaged, are refused by name and change nothing.
+/// game or a newer format, or that are damaged, are refused by name and change nothing. It is for a
+/// timeline that you drive: a session cannot go on from a saved world.
 Result<Frame> load_world(Timeline& timeline, ByteView bytes);
 
 /// Writes save_world() and gives its size. If that fails, a file that was there stays as it was.

@@ -51,8 +51,8 @@ public:
     /// True from the first match_started on. The last timeline stays, still, until another replaces it.
     [[nodiscard]] bool has_timeline() const noexcept;
     /// The current match; Misuse unless has_timeline(). Its corrections are those of the whole last update().
-    /// Read it, listen to it and edit it; leave inputs and facts to the client. If anything else advances
-    /// or resets it, the next update() is Misuse.
+    /// Read it, listen to it and edit it; leave inputs and facts to the client. If anything else moves it
+    /// to another frame, the next update() is Misuse.
     [[nodiscard]] Timeline& timeline();
     [[nodiscard]] const Timeline& timeline() const;
     /// How far the display stands from the frame before timeline().frame() to that one, from 0 to 1.

@@ -32,7 +32,7 @@ public:
     [[nodiscard]] Time next_tick() const;
 
     /// The current match. Read it, listen to it, and give it edits and commands; leave inputs and facts to
-    /// the server. If anything else advances or resets it, the next update() is Misuse.
+    /// the server. If anything else moves it to another frame, the next update() is Misuse.
     [[nodiscard]] Timeline& timeline() noexcept;
     [[nodiscard]] const Timeline& timeline() const noexcept;
     /// How far the display stands from the frame before timeline().frame() to that one, from 0 to 1.

@@ -8,8 +8,9 @@ namespace timewarp {
 enum class Tracking : std::uint8_t {
     replicated, ///< Rolled back, and sent by the authority.
     unsent,     ///< Rolled back, but no server sends it. Peers and recordings do carry it.
-    /// Neither: a rollback leaves the value as it is, and a revived entity gets it back. It needs no
-    /// `serialize`. For such things as a sprite handle, which systems that write must not depend on.
+    /// Neither: after a rollback the value is as it was before, and a revived entity gets it back. During
+    /// the replay it may be older or absent, so systems reach it by find(). It needs no `serialize`. For
+    /// such things as a sprite handle, which systems that write must not depend on.
     none,
 };
 
