@@ -55,6 +55,10 @@ detail::ClientMatch* Client::Impl::match_named(detail::BitReader& in) {
     if (match_ && number == match_->number() && lean != match_->lean()) in.refuse();
     if (!in.ok() || (match_ && number < match_->number())) return nullptr;
     if (!match_ || number > match_->number()) {
+        if (!connection_->count_match(now_)) {
+            end(EndReason::limit_broken, "the server started more than 100 matches in a second");
+            return nullptr;
+        }
         drop_match();
         match_ = std::make_unique<detail::ClientMatch>(setting_->game, options_, number, lean);
         state_ = ClientState::loading;

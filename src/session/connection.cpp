@@ -32,6 +32,14 @@ Reading Connection::receive(BitReader& in, Time now, FunctionRef<Reading()> read
     return reading;
 }
 
+bool Connection::count_match(Time now) noexcept {
+    if (matches_ == 0 || now - first_match_ >= std::chrono::seconds(1)) {
+        matches_ = 0;
+        first_match_ = now;
+    }
+    return ++matches_ <= max_matches_per_second;
+}
+
 std::string Connection::unlawful_notes() const {
     return messages_ > max_messages_per_update ? "more than 20,000 messages at once"
                                                : "a message that is too large, or not the game's";

@@ -11,6 +11,9 @@ namespace timewarp::detail {
 /// More than the reliable channel's window can hold, which is all that a sound sender has under way.
 inline constexpr std::size_t max_messages_per_update = 20'000;
 
+/// A client spends about a millisecond on each, which a faulty server must not have it do without end.
+inline constexpr int max_matches_per_second = 100;
+
 /// One end of a session's connection: a Link, joined to the host that carries its packets.
 class Connection {
 public:
@@ -34,6 +37,9 @@ public:
 
     /// Counts a message that has arrived. False once this update has had more than max_messages_per_update.
     [[nodiscard]] bool count_message() noexcept { return ++messages_ <= max_messages_per_update; }
+    /// Counts a match that the other end has started. False once a second has had more than
+    /// max_matches_per_second.
+    [[nodiscard]] bool count_match(Time now) noexcept;
     /// In words, what the other end has sent, once a note has been refused.
     [[nodiscard]] std::string unlawful_notes() const;
 
@@ -56,6 +62,8 @@ private:
     ConnectionStats traffic_;
     std::uint64_t malformed_ = 0;
     std::size_t messages_ = 0;
+    int matches_ = 0;
+    Time first_match_{}; ///< Of those that are counted.
     bool broken_ = false;
 };
 

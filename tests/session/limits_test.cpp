@@ -42,6 +42,22 @@ TEST_CASE("a client may bring as many players as the server allows and that is a
     CHECK_MISUSE(tw::Server(game, generous.host, {.max_players_per_client = 9}), "from 0 to 8");
 }
 
+TEST_CASE("a client follows 100 new matches in a second and leaves a server that starts one more") {
+    Arena arena;
+    Guest& guest = arena.join();
+    const auto start = [&](int matches) {
+        arena.run(2s);
+        while (matches-- > 0) arena.server->start_match({});
+        arena.run(2s);
+    };
+    start(100);
+    start(100);
+    CHECK(playing(guest));
+    start(101);
+    CHECK(guest.events.back().reason == tw::EndReason::limit_broken);
+    CHECK(guest.events.back().text == "the server started more than 100 matches in a second");
+}
+
 TEST_CASE("join data of 512 bytes and a configuration of 64 KiB arrive and a byte more of either is misuse") {
     tw::Game game;
     game.join_data<Chat>();
