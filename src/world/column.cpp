@@ -8,9 +8,6 @@
 namespace timewarp::detail {
 namespace {
 
-/// A column this small is copied quicker than its rows are logged.
-constexpr std::size_t small_column_bytes = 1024;
-
 /// Past this share of the rows, too, one copy is the cheaper.
 constexpr std::size_t most_rows_logged_divisor = 8;
 

@@ -2,16 +2,20 @@
 
 #include <timewarp/world/detail/graves.hpp>
 
+#include <algorithm>
+
 namespace timewarp::detail {
 
 Graves::Graves(const Schema& schema) {
     // Room for an ordinary frame's deaths, so that a quiet game does not allocate when the first one comes.
     constexpr std::size_t usual = 8;
+    constexpr std::size_t most_bytes = 2048;
     graves_.reserve(usual);
     parts_.reserve(usual * 8);
     values_.reserve(schema.types().size());
     for (const StateType& type : schema.types()) {
-        values_.emplace_back(type.info).reserve(type.resource() || type.info.size > 256 ? 0 : usual);
+        const std::size_t room = std::min(usual, most_bytes / type.info.size);
+        values_.emplace_back(type.info).reserve(type.resource() ? 0 : room);
     }
 }
 

@@ -48,6 +48,7 @@ std::size_t JournalPool::stock(std::size_t count, std::size_t rows) {
     stocked_ = count;
     widen(rows);
     if (cheap(*type_, whole_room_)) whole_.stock(count, [this] { return make(whole_room_, 0); });
+    if (rows * type_->size > small_column_bytes) give(take_rows());
     return whole_room_;
 }
 

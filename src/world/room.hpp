@@ -8,9 +8,12 @@
 /// How much room is made before it is needed, so that a small world does not allocate at each new peak.
 namespace timewarp::detail {
 
+/// A column this small is copied quicker than its rows are logged.
+inline constexpr std::size_t small_column_bytes = 1024;
+
 /// The rows that a type has room for however few it holds.
 [[nodiscard]] inline std::size_t usual_rows(const TypeInfo& type) noexcept {
-    return type.key.resource ? 1 : std::min<std::size_t>(32, 1024 / type.size);
+    return type.key.resource ? 1 : std::min<std::size_t>(32, small_column_bytes / type.size);
 }
 
 /// Whether so many values are few enough to make room for in every frame of a window, needed or not.

@@ -2,6 +2,7 @@
 #include "support/allocations.hpp"
 #include "support/check.hpp"
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -29,6 +30,11 @@ struct Place {
 struct Spark {
     tw::Frame ends_at = 0;
     template <class Archive> void serialize(Archive& archive) { archive(ends_at); }
+};
+
+struct Kit {
+    std::array<int, 75> items{};
+    template <class Archive> void serialize(Archive& archive) { archive(items); }
 };
 
 struct Trail {
@@ -107,6 +113,25 @@ TEST_CASE("the counter sees plain and over-aligned allocations") {
     std::shared_ptr<Wide> wide;
     CHECK(support::allocations_in([&] { plain = std::make_shared<int>(); }) == 1);
     CHECK(support::allocations_in([&] { wide = std::make_shared<Wide>(); }) == 1);
+}
+
+TEST_CASE("with memory reserved a first write to one row of many and a first death allocate nothing") {
+    tw::Game game;
+    game.component<Health>("Health");
+    game.component<Kit>("Kit");
+    game.setup([](tw::World& world) {
+        for (std::uint32_t id = 0; id < 300; ++id) world.spawn_as(tw::Entity::from_id(id), Health{});
+        world.set(hero, Kit{});
+    });
+    game.system("late", [](tw::World& world, const tw::Step& step) {
+        if (step.frame() == 5) world.despawn(tw::Entity::from_id(299));
+        if (step.frame() == 100) ++world.modify<Health>(hero).hp;
+        if (step.frame() == 110) world.despawn(hero);
+    });
+    tw::Timeline timeline(game, {.window = window, .reserve_memory = true});
+    health_game::run_to(timeline, 90);
+    CHECK(support::allocations_in([&] { health_game::run_to(timeline, 120); }) == 0);
+    CHECK_FALSE(timeline.world().alive(hero));
 }
 
 TEST_CASE("once warm a frame with its checksum allocates nothing") {
