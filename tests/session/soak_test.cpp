@@ -180,6 +180,7 @@ void soak(tw::Replication mode, std::size_t rounds) {
     CHECK(totals.connections >= 2 * rounds);
     // It takes 17 minutes for a command to visit every place in the rings of frames, which looks like a leak.
     if (rounds / 2 * round_seconds < 1200) return;
+    REQUIRE_MESSAGE(earlier.min > 0, "this platform does not tell how much of the heap is in use");
     CHECK(later.max <= earlier.max + earlier.max / 50);
     // How far the newcomers have got varies. Without them, 200 bytes lost on each connection would show.
     CHECK(stayers_later <= stayers_earlier + (64 << 10));
