@@ -4,6 +4,7 @@
 #include <timewarp/world/detail/column.hpp>
 
 #include <algorithm>
+#include <cstring>
 
 namespace timewarp::detail {
 namespace {
@@ -103,6 +104,15 @@ void Column::shrink() {
     journals_ = JournalPool(type_->info);
 }
 
+void Column::expect_journals(std::size_t count) noexcept {
+    journals_.expect(count);
+    // Where a window's worth of copies outgrows the caches, passing through them would fetch each line only
+    // to overwrite it, and push out the live columns.
+    constexpr std::size_t least_column_bytes = std::size_t{32} << 10;
+    constexpr std::size_t least_history_bytes = std::size_t{2} << 20;
+    streamed_bytes_ = std::max(least_column_bytes, least_history_bytes / count);
+}
+
 void Column::stock(std::size_t journals) {
     values_.reserve(journals_.stock(journals, values_.size()));
     if (type_->resource()) return;
@@ -132,20 +142,26 @@ void Column::save_row(Row row) {
     log_room_ = std::min(most, journal_->rows.size()) - logged - 1;
 }
 
+inline void Column::copy_values_to(Journal& whole) const noexcept {
+    const std::size_t bytes = values_.size() * values_.type().size;
+    if (bytes >= streamed_bytes_) return copy_past_caches(whole.values.data(), values_.data(), bytes);
+    std::memcpy(whole.values.data(), values_.data(), bytes);
+}
+
 void Column::save_whole() {
     Journal* ready = journal_ == nullptr ? journals_.take_ready(rows_) : nullptr;
     if (ready == nullptr) return save_whole_afresh();
     journal_ = ready;
     saved_whole_ = true;
     activity_->journaled.push_back(this);
-    copy_for_later(ready->values.data(), values_.data(), values_.size() * values_.type().size);
+    copy_values_to(*ready);
 }
 
 void Column::save_whole_afresh() {
     Journal* whole = journals_.take_whole(rows_);
     if (values_.type().trivially_copyable && values_.size() != 0) {
         whole->values.resize_unchecked(values_.size());
-        copy_for_later(whole->values.data(), values_.data(), values_.size() * values_.type().size);
+        copy_values_to(*whole);
     } else {
         whole->values.append(values_.data(), values_.size());
     }

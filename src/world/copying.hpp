@@ -47,13 +47,4 @@ inline void fetch_ahead(std::span<const std::byte> bytes) noexcept {
 /// Like memcpy, but around the caches where the processor can. Both ends must be aligned to 16 bytes.
 void copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept;
 
-/// Copies a whole column into a journal, which will not be read soon.
-inline void copy_for_later(void* to, const void* from, std::size_t bytes) noexcept {
-    // A window's worth of such columns outgrows a core's own caches. Passing through them would fetch each
-    // line only to overwrite it, and push out the live columns.
-    constexpr std::size_t large = std::size_t{32} << 10;
-    if (bytes >= large) return copy_past_caches(to, from, bytes);
-    std::memcpy(to, from, bytes);
-}
-
 } // namespace timewarp::detail

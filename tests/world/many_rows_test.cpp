@@ -120,7 +120,7 @@ TEST_CASE("a past state of a sparse world is the same whatever was looked at or 
 }
 
 TEST_CASE("a column that is saved past the caches is saved to its last byte") {
-    constexpr std::uint32_t count = 8'195; // It ends part of the way through a cache line.
+    constexpr std::uint32_t count = 131'075; // It ends part of the way through a cache line.
     tw::Game game;
     game.component<Mark>("Mark");
     game.setup([](tw::World& world) {

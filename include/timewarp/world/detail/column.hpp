@@ -102,7 +102,7 @@ public:
     void recycle(Journal* journal) noexcept { journals_.give(journal); }
 
     /// Says how many closed journals will usually be out at most.
-    void expect_journals(std::size_t count) noexcept { journals_.expect(count); }
+    void expect_journals(std::size_t count) noexcept;
 
     /// Makes the room that a small column can come to need while so many `journals` are out.
     void stock(std::size_t journals);
@@ -126,6 +126,7 @@ private:
     void save_row(Row row);
     void save_whole();
     void save_whole_afresh();
+    void copy_values_to(Journal& whole) const noexcept;
     void adopt_whole(Journal* whole);
     void note_unmerged();
 
@@ -133,7 +134,8 @@ private:
     RowSetRef rows_;
     ValueArray values_;
     Journal* journal_ = nullptr;
-    std::size_t log_room_ = 0; ///< How many more rows write() may log by itself.
+    std::size_t log_room_ = 0;              ///< How many more rows write() may log by itself.
+    std::size_t streamed_bytes_ = SIZE_MAX; ///< From this size it is saved past the caches.
     bool saved_whole_ = false;
     bool unmerged_ = false;
     bool quantised_;
