@@ -110,6 +110,7 @@ void play_among_peers(std::uint64_t seed) {
     std::vector<tw::Transport*> sockets(machines);
     for (tw::Transport*& socket : sockets) socket = &network.add_endpoint();
     std::vector<Controller> bots;
+    bots.reserve(std::size_t{2} * machines);
     for (int player = 0; player < 2 * machines; ++player) bots.push_back(make_bot(seed * 100 + player));
 
     std::deque<tw::Peer> peers;
