@@ -61,19 +61,14 @@ ColumnView ColumnHistory::superseded_view() const {
 
 void ColumnHistory::pass_to(std::size_t slot) noexcept {
     for (std::size_t place = done_; place < std::min(slot, empty_from_); ++place) {
-        if (Journal* journal = std::exchange(at(place), nullptr)) {
-            put_aside(journal);
-            --held_;
-        }
+        if (Journal* journal = std::exchange(at(place), nullptr)) put_aside(journal);
     }
     done_ = std::max(done_, slot);
 }
 
 void ColumnHistory::drop_oldest() noexcept {
     for (Journal* oldest : pairs_.front()) {
-        if (oldest == nullptr) continue;
-        column_->recycle(oldest);
-        --held_;
+        if (oldest != nullptr) column_->recycle(oldest);
     }
     pairs_.push_back({});
     empty_from_ -= std::min<std::size_t>(empty_from_, 2);

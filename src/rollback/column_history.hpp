@@ -36,7 +36,6 @@ public:
         if (Journal* old = std::exchange(pair[slot % 2], journal)) {
             put_aside(old);
         } else {
-            ++held_;
             empty_from_ = std::max(empty_from_, slot + 1);
         }
     }
@@ -55,14 +54,14 @@ public:
 
     /// Makes the room that a rewind needs, so that running out of memory cannot leave one half done.
     void prepare_rewind() {
-        if (held_ != 0 && superseded_rows_.capacity() == 0) stock();
+        if (empty_from_ != 0 && superseded_rows_.capacity() == 0) stock();
     }
 
     /// Undoes the phases from `slot` on, and lists the entities that this changes if `changed` is not null.
     void rewind(std::size_t slot, std::vector<Entity>* changed) {
         restored_ = slot;
         if (slot < scratch_slot_) scratch_slot_ = no_slot;
-        if (held_ != 0 && slot < done_) undo_from(slot, changed);
+        if (empty_from_ != 0 && slot < done_) undo_from(slot, changed);
     }
 
     /// Ends a replay by redoing the old run from `slot` on. The column must be as that run had it there.
@@ -152,8 +151,7 @@ private:
     Column* column_;
     boost::circular_buffer<Pair> pairs_;
     std::size_t done_;           ///< Slots before this undo the present run; the rest redo the old one.
-    std::size_t held_ = 0;       ///< How many slots have a journal.
-    std::size_t empty_from_ = 0; ///< No slot from this on has one.
+    std::size_t empty_from_ = 0; ///< No slot from this on has a journal.
     std::size_t restored_ = 0;
     Journal* superseded_whole_ = nullptr;
     std::vector<Journal*> superseded_rows_;
