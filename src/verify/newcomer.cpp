@@ -28,6 +28,14 @@ void overwrite(Store& store, const SnapshotData& state) {
 
 } // namespace
 
+void advance_like(Timeline& twin, const Timeline& original) {
+    const Frame frame = twin.frame() + 1;
+    // They are those of the same game, so none is refused.
+    std::ignore = twin.set_frame_inputs(frame, *original.inputs(frame));
+    for (const Edit& edit : original.edits(frame)) std::ignore = twin.edit().apply(edit);
+    twin.advance();
+}
+
 Newcomer::Newcomer(const Game& game, const Timeline& original)
     : original_(&original), timeline_(unwatched_twin(game, original.options())),
       copied_(original.blank_snapshot()), decoded_(timeline_.blank_snapshot()), running_(timeline_),
@@ -48,16 +56,12 @@ bool Newcomer::misled_by_encoding(const FrameTrace& first_run) {
     return running_.ends_as(first_run);
 }
 
-/// The inputs and edits are those of a timeline of the same game, so none is refused.
 void Newcomer::run_from(const Snapshot& state) {
-    const Frame frame = state.frame() + 1;
-    std::ignore = timeline_.reset(state, *original_->inputs(frame - 1));
+    std::ignore = timeline_.reset(state, *original_->inputs(state.frame())); // the same game's, so valid
     overwrite(store_of(timeline_.world()), data_of(state));
-    std::ignore = timeline_.set_frame_inputs(frame, *original_->inputs(frame));
-    for (const Edit& edit : original_->edits(frame)) std::ignore = timeline_.edit().apply(edit);
     running_.clear();
-    timeline_.advance();
-    running_.set_end(timeline_, frame);
+    advance_like(timeline_, *original_);
+    running_.set_end(timeline_, timeline_.frame());
 }
 
 } // namespace timewarp::detail

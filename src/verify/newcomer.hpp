@@ -6,6 +6,10 @@
 
 namespace timewarp::detail {
 
+/// Has `twin`, a timeline of the same game, make its next frame with the inputs and edits that `original`
+/// did.
+void advance_like(Timeline& twin, const Timeline& original);
+
 /// Runs another timeline's frames from nothing but the state before each, as a machine that is sent that
 /// state would. A rollback copies values whole, so only this shows a field that `serialize` leaves out.
 class Newcomer final : public TimelineListener {

@@ -212,9 +212,7 @@ private:
         Timeline other(game_, timeline.options());
         const std::optional<Snapshot> before = timeline.snapshot(frame - 1, Coverage::everything());
         if (!before || other.reset(*before, *timeline.inputs(frame - 1)) != Status::ok) return std::nullopt;
-        std::ignore = other.set_frame_inputs(frame, *timeline.inputs(frame));
-        for (const Edit& edit : timeline.edits(frame)) std::ignore = other.edit().apply(edit);
-        other.advance();
+        detail::advance_like(other, timeline);
         return other.checksum(frame, Coverage::everything());
     }
 
