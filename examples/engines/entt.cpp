@@ -118,12 +118,12 @@ void play_online() {
     std::map<tw::Frame, Picture> predicted;
     std::size_t corrections = 0;
     bool mirrored = true;
-    for (tw::Time now = 0s; now < 10s; now += 5ms) {
+    for (tw::Time now; now < tw::Time(10s); now += 5ms) {
         network.advance_to(now);
         server.update(now);
         truth[server.timeline().frame()] = draw(server.timeline());
 
-        client.set_input(0, Pad{.fire = now % 2s < 1s});
+        client.set_input(0, Pad{.fire = now.time_since_epoch() % 2s < 1s});
         client.update(now);
         if (!client.has_timeline()) continue;
         predicted[client.timeline().frame()] = draw(client.timeline());

@@ -62,7 +62,7 @@ void smooth(const Transform& truth) {
     const auto play = [&](int frames) {
         for (; frames > 0; --frames) {
             timeline.advance();
-            presenter.update(timeline, timeline.frame() * 16ms, 1);
+            presenter.update(timeline, tw::Time(timeline.frame() * 16ms), 1);
         }
         return Transform{positions.at(drone).value(), rotations.at(drone).value()};
     };

@@ -136,7 +136,7 @@ void run(const Arguments& arguments) {
     std::cout << text("Playing ", counted(matches.size(), "game"), " on ",
                       counted(arguments.threads, "thread"), " for ", arguments.seconds, " s.\n")
               << std::flush;
-    play(matches, arguments.threads, from_seconds(arguments.seconds));
+    play(matches, arguments.threads, tw::Time(from_seconds(arguments.seconds)));
     report(matches);
 }
 

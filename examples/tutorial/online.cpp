@@ -8,7 +8,7 @@
 #include <thread>
 
 tw::Time now() {
-    return std::chrono::steady_clock::now().time_since_epoch();
+    return std::chrono::steady_clock::now();
 }
 
 int fail(std::string_view why) {

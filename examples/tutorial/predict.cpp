@@ -7,7 +7,7 @@ int main() {
     const tw::Client& ann = match.ann;
     const tw::Timeline& truth = match.server.timeline();
     int checked = 0, wrong = 0;
-    for (tw::Time now = 0s; now < 30s; now += 10ms) {
+    for (tw::Time now; now < tw::Time(30s); now += 10ms) {
         match.update(now);
         for (const tw::Frame frame : ann.final_frames()) {
             ++checked;

@@ -16,7 +16,7 @@ int main() {
     const auto raw_x = presenter.smooth(&Position::x, {.half_life = 0ms});
     const auto smooth_x = presenter.smooth(&Position::x, {.half_life = 50ms});
     Sprite raw, smooth;
-    for (tw::Time now = 0s; now < 30s; now += 10ms) {
+    for (tw::Time now; now < tw::Time(30s); now += 10ms) {
         match.update(now);
         presenter.update(match.ann, now);
         for (const tw::Player bob : match.bob.players()) {

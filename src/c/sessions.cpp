@@ -112,13 +112,14 @@ uint16_t tw_server_port(const tw_server* server) {
 
 bool tw_server_update(tw_server* server, int64_t now) {
     return guarded([&] {
-        required(server, "server")->session.update(Time(now));
+        required(server, "server")->session.update(Time(Duration(now)));
         return true;
     });
 }
 
 int64_t tw_server_next_tick(const tw_server* server) {
-    return guarded([&] { return required(server, "server")->session.next_tick().count(); });
+    return guarded(
+        [&] { return required(server, "server")->session.next_tick().time_since_epoch().count(); });
 }
 
 const tw_timeline* tw_server_timeline(const tw_server* server) {
@@ -142,7 +143,7 @@ void tw_client_destroy(tw_client* client) {
 
 bool tw_client_update(tw_client* client, int64_t now) {
     return guarded([&] {
-        required(client, "client")->session.update(Time(now));
+        required(client, "client")->session.update(Time(Duration(now)));
         for (const ClientEvent& event : client->session.events()) {
             if (event.kind == ClientEvent::Kind::ended) client->end_reason = event.text;
         }

@@ -38,21 +38,23 @@ LinkDirection::Exits LinkDirection::enter(Time now, std::span<std::byte> datagra
 
 bool LinkDirection::is_out(Time now) const {
     return std::ranges::any_of(options_.outages, [&](const Outage& outage) {
-        return now >= outage.start && now - outage.start < outage.length;
+        const Time start(outage.start);
+        return now >= start && now - start < outage.length;
     });
 }
 
 Time LinkDirection::slot_time(std::int64_t slot) const {
     const auto slots = trace_.slots();
-    return slot / std::ssize(slots) * slots.back() + slots[slot % std::ssize(slots)];
+    return Time(slot / std::ssize(slots) * slots.back() + slots[slot % std::ssize(slots)]);
 }
 
 Time LinkDirection::pass_trace(Queue& queue, Time now, std::size_t size) const {
     if (trace_.empty()) return now;
     if (slot_time(queue.slot) < now) {
         const auto slots = trace_.slots();
-        const auto next = std::ranges::lower_bound(slots, now % slots.back());
-        queue.slot = now / slots.back() * std::ssize(slots) + (next - slots.begin());
+        const Duration elapsed = now.time_since_epoch();
+        const auto next = std::ranges::lower_bound(slots, elapsed % slots.back());
+        queue.slot = elapsed / slots.back() * std::ssize(slots) + (next - slots.begin());
         queue.room = LinkTrace::slot_bytes;
     }
     while (size > queue.room) {

@@ -124,18 +124,18 @@ private:
         std::array<std::byte, ticket_bytes> ticket{};
         WireWriter(ticket)
             .put(client, 8)
-            .put(last_stamp_.count(), 8)
+            .put(bits_of(last_stamp_), 8)
             .put(key_for(client, to, last_stamp_), 8);
         emit(to, frame(buffer_, Kind::challenge, ticket, handshake_key_));
         return {};
     }
 
     Verdict on_response(ClientId client, const Address& from, WireReader& body) {
-        const Time stamp(static_cast<std::int64_t>(body.get(8)));
+        const Time stamp{Duration(static_cast<std::int64_t>(body.get(8)))};
         const std::uint64_t key = body.get(8);
         if (stamp > last_stamp_ || key != key_for(client, from, stamp)) return Junk::token_invalid;
         // Unsigned, since the stamp may be any number.
-        const auto age = static_cast<std::uint64_t>(std::max(now(), stamp).count()) - stamp.count();
+        const std::uint64_t age = bits_of(std::max(now(), stamp)) - bits_of(stamp);
         if (age > static_cast<std::uint64_t>(options().timeout.count())) return Junk::token_expired;
         if (std::ranges::find(spent_keys_, key) != spent_keys_.end()) return Junk::token_reused;
         spent_keys_[admitted_++ % spent_keys_.size()] = key;
@@ -146,8 +146,12 @@ private:
         return {};
     }
 
+    [[nodiscard]] static std::uint64_t bits_of(Time time) noexcept {
+        return static_cast<std::uint64_t>(time.time_since_epoch().count());
+    }
+
     [[nodiscard]] std::uint64_t key_for(ClientId client, const Address& address, Time stamp) const {
-        return mix_pair(mix_pair(handshake_key_, client), mix_pair(address.hash(), stamp.count()));
+        return mix_pair(mix_pair(handshake_key_, client), mix_pair(address.hash(), bits_of(stamp)));
     }
 
     void transmit(Connection& connection, Carried kind, ByteView payload) override {

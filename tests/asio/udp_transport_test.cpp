@@ -64,7 +64,7 @@ TEST_CASE("hosts connect over a real socket") {
     auto socket = UdpTransport::open_for(*address);
     const auto server = make_plain_server(*listener);
     const auto client = make_plain_client(*socket, *address, 1);
-    for (Time now = 0s; now < 5s && !client->connection(the_server); now += 10ms) {
+    for (Time now; now < Time(5s) && !client->connection(the_server); now += 10ms) {
         client->update(now);
         listener->wait(10ms);
         server->update(now);

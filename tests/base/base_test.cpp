@@ -2,8 +2,10 @@
 
 #include <timewarp/base/detail/scope_exit.hpp>
 #include <timewarp/base/log.hpp>
+#include <timewarp/base/time.hpp>
 
 #include <sstream>
+#include <type_traits>
 #include <vector>
 
 namespace base_test {
@@ -13,6 +15,15 @@ namespace tw = timewarp;
 TEST_CASE("misuse carries the library's name and every part of the message") {
     CHECK_MISUSE(tw::detail::fail("\"", std::string("Velocity"), "\" is not registered."),
                  "timewarp: \"Velocity\" is not registered.");
+}
+
+TEST_CASE("a moment and a length of time do not pass for each other") {
+    using namespace std::chrono_literals;
+    static_assert(std::is_convertible_v<std::chrono::steady_clock::time_point, tw::Time>);
+    static_assert(!std::is_convertible_v<std::chrono::system_clock::time_point, tw::Time>);
+    static_assert(!std::is_convertible_v<tw::Duration, tw::Time>);
+    static_assert(!std::is_convertible_v<tw::Time, tw::Duration>);
+    CHECK(tw::Time(50ms) - tw::Time() == 50ms);
 }
 
 TEST_CASE("a log passes on its level and above, as one clean line") {

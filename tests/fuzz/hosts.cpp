@@ -228,7 +228,7 @@ bool use_token(tw::ByteView file) {
     std::ignore = parsed->expires();
     Tap tap(client);
     const auto host = tw::make_secure_client(tap, *parsed, {.wall_clock = [] { return today; }});
-    for (const tw::Time now : {0s, 1s, 11s, 22s, 99'999s}) host->update(now);
+    for (const auto elapsed : {0s, 1s, 11s, 22s, 99'999s}) host->update(tw::Time(elapsed));
     return true;
 }
 
@@ -243,7 +243,7 @@ bool run(const Script& script) {
 Script echoed_talk(Scenario scenario, Act act) {
     Script script{scenario};
     const std::unique_ptr<Pair> pair = pair_for(scenario);
-    for (tw::Time now = 100ms; now <= 600ms; now += 100ms) {
+    for (tw::Time now(100ms); now <= tw::Time(600ms); now += 100ms) {
         std::size_t echoed = pair->sent.size();
         pair->update(now);
         script.items.push_back({wait});

@@ -142,7 +142,8 @@ TEST_CASE("messages and blobs arrive once and in order on random links") {
             pair.run(50ms);
         }
         pair.a.message_room = 500;
-        while (pair.a.messages.queued_bytes() + pair.b.bulk.queued_bytes() > 0 && pair.network.now() < 60s)
+        while (pair.a.messages.queued_bytes() + pair.b.bulk.queued_bytes() > 0 &&
+               pair.network.now() < Time(60s))
             pair.run(100ms);
         CHECK(pair.b.got == messages);
         CHECK(pair.a.blobs == blobs);
@@ -174,11 +175,11 @@ TEST_CASE("a large blob crosses a slow lossy link without a long queue") {
     pair.run(500ms);
     REQUIRE_OK(pair.a.bulk.send(Bytes(400'000)));
     Duration worst{};
-    while (pair.b.blobs.empty() && pair.network.now() < 20s) {
+    while (pair.b.blobs.empty() && pair.network.now() < Time(20s)) {
         pair.run(10ms);
         worst = std::max(worst, pair.b.acks.path().latest_round_trip);
     }
-    CHECK(milliseconds(pair.network.now()) < 12'000);
+    CHECK(milliseconds(pair.network.now().time_since_epoch()) < 12'000);
     CHECK(milliseconds(worst) < 250);
 }
 
@@ -222,7 +223,7 @@ TEST_CASE("random bytes never acknowledge a packet that was not sent") {
     Acknowledger acks;
     MessageChannel channel;
     std::size_t reports = 0;
-    for (Time now = 0s; now < 200s; now += 10ms) {
+    for (Time now; now < Time(200s); now += 10ms) {
         Bytes packet;
         BitWriter out(packet);
         acks.write_header(out, now);

@@ -31,7 +31,7 @@ TEST_CASE("two hosts talk over a bad link in virtual time") {
     const auto server = make_plain_server(hub);
     const auto client = make_plain_client(laptop, hub.local_address(), /*id=*/1);
 
-    for (Time now = 0s; now < 1s; now += 10ms) {
+    for (Time now; now < Time(1s); now += 10ms) {
         network.advance_to(now);
         server->update(now);
         client->update(now);

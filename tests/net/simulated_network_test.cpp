@@ -6,7 +6,7 @@
 namespace timewarp::test::simulated_network_test {
 namespace {
 
-using Times = std::vector<Time>;
+using Times = std::vector<Duration>;
 
 /// A server on a perfect link and a client on a given one.
 struct Link {
@@ -17,12 +17,12 @@ struct Link {
         for (std::size_t i = 0; i < count; ++i) client.send(server.local_address(), Bytes(size));
     }
 
-    /// When each datagram reaches `receiver`, rounded up to a millisecond.
-    Times arrivals(Transport& receiver, Time until) {
+    /// How long after time zero each datagram reaches `receiver`, rounded up to a millisecond.
+    Times arrivals(Transport& receiver, Duration until) {
         Times times;
-        for (Time now = network.now(); now <= until; now += 1ms) {
+        for (Time now = network.now(); now <= Time(until); now += 1ms) {
             network.advance_to(now);
-            while (receiver.receive()) times.push_back(now);
+            while (receiver.receive()) times.push_back(now.time_since_epoch());
         }
         return times;
     }
@@ -53,7 +53,7 @@ TEST_CASE("jitter is uniform on both sides of the delay and never makes it negat
     const Times times = link.arrivals(link.server, 100ms);
     CHECK(times.front() == 41ms);
     CHECK(times.back() == 60ms);
-    CHECK(std::ranges::count_if(times, [](Time time) { return time <= 45ms; }) ==
+    CHECK(std::ranges::count_if(times, [](Duration time) { return time <= 45ms; }) ==
           doctest::Approx(1000).epsilon(0.1));
 
     Link near({.jitter = 10ms});
@@ -98,11 +98,11 @@ TEST_CASE("a steady bottleneck spaces datagrams and loses what would wait too lo
 
 TEST_CASE("an outage and the MTU lose what they should and no more") {
     Link link({.outages = {{.start = 10ms, .length = 5ms}}, .mtu = 100});
-    for (const Time now : {9ms, 10ms, 14ms, 15ms}) {
-        link.network.advance_to(now);
+    for (const Duration sent : {9ms, 10ms, 14ms, 15ms}) {
+        link.network.advance_to(Time(sent));
         link.send_up(1, 100);
         link.send_up(1, 101);
-        CHECK(drain(link.server).size() == (now == 9ms || now == 15ms ? 1 : 0));
+        CHECK(drain(link.server).size() == (sent == 9ms || sent == 15ms ? 1 : 0));
     }
 }
 

@@ -39,7 +39,7 @@ public:
             shields_.note(world->column<const Shielded>().size());
         }
         network_->advance_to(network_->now() + step);
-        return network_->now() < warm_up + watched;
+        return network_->now() < tw::Time(warm_up + watched);
     }
 
     template <class Session> void update(Session& session) {
@@ -61,7 +61,7 @@ private:
         void note(std::size_t count) { changes += std::exchange(last, count) != count ? 1 : 0; }
     };
 
-    [[nodiscard]] bool warm() const { return network_->now() >= warm_up; }
+    [[nodiscard]] bool warm() const { return network_->now() >= tw::Time(warm_up); }
 
     tw::SimulatedNetwork* network_;
     std::uint64_t allocations_ = 0;

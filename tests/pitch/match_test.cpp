@@ -73,7 +73,7 @@ TEST_CASE("a lean match with a thousand moving balls is cheap and a corrupted on
                                      .config = {.balls = 1000},
                                      .replication = tw::Replication::lean},
                         .bots = 1});
-    Corruption corruption(2s, 1);
+    Corruption corruption(tw::Time(2s), 1);
     const VirtualClient& client = match.add_client(
         {.controller = make_bot(1),
          .link = lossy_link(),
@@ -221,14 +221,14 @@ LoneRun play_alone(std::optional<tw::Game> clients_game, tw::Duration round_trip
                                                     .link = {.round_trip = round_trip},
                                                     .update_interval = 2ms,
                                                     .game = std::move(clients_game)});
-    match.run_until(2s);
+    match.run_until(tw::Time(2s));
     REQUIRE(client.session().state() == tw::ClientState::playing);
     const tw::Timeline& timeline = client.session().timeline();
     const tw::TimelineStats before = timeline.stats();
 
     LoneRun run;
     const tw::World& servers = match.server().timeline().world();
-    while (match.now() < 60s) {
+    while (match.now() < tw::Time(60s)) {
         match.run_for(100ms);
         servers.each<Dart>([&](tw::Entity dart, const Dart&) { run.darts.insert(dart); });
     }

@@ -77,7 +77,8 @@ TEST_CASE("an engine keeps its sprites and sounds in step with a client") {
     // [/set-up]
     while (match.server.timeline().frame() < 400) {
         const tw::Time now = match.wait();
-        if (now == 300 * draw_interval) REQUIRE_OK(client.set_input(0, Pad{.fire = true, .sound = 1}));
+        if (now == tw::Time(300 * draw_interval))
+            REQUIRE_OK(client.set_input(0, Pad{.fire = true, .sound = 1}));
         if (client.has_timeline() && client.timeline().world().entities().size() == 3)
             client.set_input(0, Pad{});
         // [each-draw]
@@ -165,7 +166,7 @@ TEST_CASE("a warm presenter allocates nothing") {
                 std::ignore = timeline.insert_effects(frame - 8, {});
                 timeline.advance();
                 if (!presented) continue;
-                presenter.update(timeline, frame * tick, 0.5);
+                presenter.update(timeline, tw::Time(frame * tick), 0.5);
                 presenter.each_effect<Shot>([&](const tw::Effect<Shot>&) { ++news; });
                 news += presenter.appeared<Shield>().size();
             }

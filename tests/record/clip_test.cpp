@@ -93,7 +93,7 @@ TEST_CASE("a clip is drawn and heard slowly while the match goes on") {
     // [/show]
     std::vector<float> drawn;
     int thuds = 0;
-    for (tw::Time now = 0s; !replay.finished() || replay.fraction() < 1; now += 50ms) {
+    for (tw::Time now; !replay.finished() || replay.fraction() < 1; now += 50ms) {
         pair.play_to(pair.client.frame() + 1);
         // [draw]
         replay.update(now);

@@ -77,7 +77,7 @@ TEST_CASE("a recorded world that the game's systems cannot run ends playback wit
     });
     CHECK(contains(verify(demanding, recording).error, "entity 77 is not alive"));
     tw::Playback playback = *tw::Playback::start(demanding, recording);
-    for (const int second : {0, 1, 2}) playback.update(std::chrono::seconds(second));
+    for (const int second : {0, 1, 2}) playback.update(tw::Time(std::chrono::seconds(second)));
     CHECK(playback.finished());
     CHECK(playback.timeline().frame() == 2);
     CHECK(playback.seek(4) == tw::Status::malformed);

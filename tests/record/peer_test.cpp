@@ -19,10 +19,10 @@ TEST_CASE("a peer's recording plays back the match that the other peer had") {
 
     std::optional<Tape> tape;
     Checksums their_final;
-    for (tw::Time now = 0s; now < 10s; now += 10ms) {
+    for (tw::Time now; now < tw::Time(10s); now += 10ms) {
         network.advance_to(now);
-        ours.set_input(0, pad_at(now / 50ms, 0));
-        theirs.set_input(1, pad_at(now / 50ms, 1));
+        ours.set_input(0, pad_at(now.time_since_epoch() / 50ms, 0));
+        theirs.set_input(1, pad_at(now.time_since_epoch() / 50ms, 1));
         ours.update(now);
         theirs.update(now);
         if (!tape && ours.has_timeline()) tape.emplace(ours.timeline());

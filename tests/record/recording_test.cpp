@@ -222,23 +222,23 @@ TEST_CASE("playback keeps to the caller's time at the chosen speed") {
     const auto shown = [&] {
         return static_cast<double>(playback.timeline().frame() - 1) + playback.fraction();
     };
-    playback.update(10s);
+    playback.update(tw::Time(10s));
     CHECK(shown() == 0);
-    playback.update(10s + 525ms);
+    playback.update(tw::Time(10s + 525ms));
     CHECK(shown() == doctest::Approx(10.5));
 
     playback.set_speed(0.25);
-    playback.update(11s + 525ms);
+    playback.update(tw::Time(11s + 525ms));
     CHECK(shown() == doctest::Approx(15.5));
-    CHECK(playback.time() == 775ms);
-    playback.update(1h);
+    CHECK(playback.time() == tw::Time(775ms));
+    playback.update(tw::Time(1h));
     CHECK(shown() == doctest::Approx(20.5));
 
     playback.set_speed(0);
-    playback.update(2h);
+    playback.update(tw::Time(2h));
     CHECK(shown() == doctest::Approx(20.5));
     playback.set_speed(100);
-    playback.update(3h);
+    playback.update(tw::Time(3h));
     CHECK(shown() == 100);
     CHECK(playback.finished());
     CHECK_MISUSE(playback.set_speed(-1), "seek");

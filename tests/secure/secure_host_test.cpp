@@ -27,7 +27,10 @@ struct Match : Rig {
     }
 
     WallClock clock() {
-        return [this] { return std::chrono::time_point_cast<UnixTime::duration>(calendar + network.now()); };
+        return [this] {
+            return std::chrono::time_point_cast<UnixTime::duration>(calendar +
+                                                                    network.now().time_since_epoch());
+        };
     }
 
     ConnectToken token(TokenOptions options) {

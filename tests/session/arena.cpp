@@ -83,7 +83,7 @@ void Arena::set_link(const Guest& guest, const tw::LinkOptions& link) {
 }
 
 void Arena::step() {
-    network.advance_to(tw::Duration(1s) * ++steps_ / options_.steps_per_second);
+    network.advance_to(tw::Time(tw::Duration(1s) * ++steps_ / options_.steps_per_second));
     if (now() >= next_server_update) {
         next_server_update = std::max(next_server_update + server_period, now());
         server->update(now());

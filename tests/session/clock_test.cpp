@@ -35,7 +35,7 @@ TEST_CASE("a lone client on a clean link synchronises in 2 s and then never roll
         CAPTURE(round_trip.count());
         Arena arena({.game = make_game({.game = {.tick_rate = 120}}), .steps_per_second = 250});
         Guest& guest = arena.join({.link = {.round_trip = round_trip}, .pad = restless});
-        CHECK(arena.now() < 2s);
+        CHECK(arena.now() < tw::Time(2s));
         const tw::TimelineStats before = guest->timeline().stats();
         arena.run(round_trip == 100ms ? 58s : 10s);
 
@@ -140,7 +140,7 @@ TEST_CASE("no input is late from a second after an outage of four") {
         Arena arena({.game = make_game({.game = {.tick_rate = 120}})});
         Guest& guest =
             arena.join({.link = {.round_trip = round_trip, .outages = {{5s, 4s}}}, .pad = restless});
-        arena.run(5s - arena.now());
+        arena.run(tw::Time(5s) - arena.now());
         const double lead = guest->stats().lead_frames;
         arena.run(5s);
         const std::uint64_t late_before = late(arena);

@@ -214,7 +214,7 @@ TEST_CASE("a connection has 10 seconds to say hello and 3 to acknowledge its far
     CHECK(connections() == 0);
 
     Guest& deaf = arena.join();
-    deaf.next_update = 1h;
+    deaf.next_update = tw::Time(1h);
     REQUIRE_OK(arena.server->kick(deaf.id));
     arena.run(2950ms);
     CHECK(connections() == 1);
@@ -256,7 +256,7 @@ TEST_CASE("a server or a client whose system throws stands at a whole frame and 
         Guest& unlucky = arena.add({.link = link, .pad = restless});
         Guest& lucky = arena.add({.link = link, .game = make_game(), .pad = restless});
         int thrown = 0;
-        while (arena.now() < 10s) {
+        while (arena.now() < tw::Time(10s)) {
             try {
                 arena.step();
             } catch (const std::runtime_error&) {

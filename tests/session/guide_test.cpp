@@ -82,11 +82,11 @@ TEST_CASE("the guide's lean client names what it got wrong") {
     tw::Server server(game, *server_host, {.replication = tw::Replication::lean});
     // [/lean]
     tw::Client client(game, *client_host);
-    for (tw::Time now{}; now < 2s; now += 10ms) {
+    for (tw::Time now; now < tw::Time(2s); now += 10ms) {
         network.advance_to(now);
         server.update(now);
         client.update(now);
-        if (now == 1s) client.timeline().edit().set(door, Door{.value = 1});
+        if (now == tw::Time(1s)) client.timeline().edit().set(door, Door{.value = 1});
         // [desync]
         for (const tw::ClientEvent& event : client.events()) {
             if (event.desync) show(to_string(*event.desync));

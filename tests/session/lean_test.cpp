@@ -145,7 +145,7 @@ TEST_CASE("joining and coming back from an outage cost only what differs") {
     CHECK(bytes_down(arena, guest) < 10'000); // The rocks take 96,000.
 
     tw::LinkOptions broken = lossy();
-    broken.outages = {{arena.now(), 4s}};
+    broken.outages = {{arena.now().time_since_epoch(), 4s}};
     arena.set_link(guest, broken);
     arena.run(4s);
     CHECK(bytes_down_in(arena, guest, 2s) < 25'000);
@@ -160,7 +160,7 @@ TEST_CASE("a client catches up with a moving world that took longer than the his
     Arena arena(options);
     arena.server->add_local_player();
     Guest& guest = arena.join({.link = lossy(), .pad = restless});
-    CHECK(arena.now() > 5s);
+    CHECK(arena.now() > tw::Time(5s));
     arena.run(2s);
     CHECK(guest->stats().resyncs == 0);
     CHECK(arena.frame() - guest->timeline().confirmed_frame() < 12);

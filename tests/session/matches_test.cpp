@@ -136,7 +136,9 @@ private:
             return arena.reconnect(guest, link);
         case 3: guest.next_update = arena.now() + up_to(random_, 2500); return;
         case 4: arena.next_server_update = arena.now() + up_to(random_, 1000); return;
-        case 5: link.outages = {{arena.now(), up_to(random_, 3000)}}; return arena.set_link(guest, link);
+        case 5:
+            link.outages = {{arena.now().time_since_epoch(), up_to(random_, 3000)}};
+            return arena.set_link(guest, link);
         case 6:
             REQUIRE_OK(
                 arena.server->timeline().command(arena.frame() + 1, Decree{noise(random_.below(500), 1)}));

@@ -35,8 +35,8 @@ TEST_CASE("the first match's callback can already use the server") {
         Room(const tw::Game& game, tw::Host& host)
             : server(game, host, {.on_match = [this](tw::Timeline&) { server.add_local_player(); }}) {}
     } room(make_game(), arena.host);
-    room.server.update(0s);
-    room.server.update(100ms);
+    room.server.update(tw::Time(0s));
+    room.server.update(tw::Time(100ms));
     CHECK(room.server.timeline().world().alive(runner(0)));
 }
 

@@ -125,7 +125,7 @@ private:
 
     void run(int seconds) {
         for (int left = seconds * updates_per_second; left > 0; --left) {
-            network_.advance_to(tw::Duration(1s) * ++updates_ / updates_per_second);
+            network_.advance_to(tw::Time(tw::Duration(1s) * ++updates_ / updates_per_second));
             server_.update(network_.now());
             for (Seat& seat : seats_) {
                 if (seat.client) update(*seat.client);

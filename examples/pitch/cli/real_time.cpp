@@ -29,7 +29,7 @@ bool stop_requested() noexcept {
 
 tw::Duration time_until(tw::Time tick, const Stopwatch& clock) {
     const tw::Time now = clock.now();
-    return std::clamp<tw::Time>(tick, now, now + std::chrono::milliseconds(20)) - now;
+    return std::clamp(tick, now, now + std::chrono::milliseconds(20)) - now;
 }
 
 } // namespace pitch

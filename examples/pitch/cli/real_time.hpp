@@ -12,10 +12,11 @@ void catch_stop_signals();
 void request_stop() noexcept;
 [[nodiscard]] bool stop_requested() noexcept;
 
-/// The time since it was made.
+/// A clock that starts at zero when it is made.
 class Stopwatch {
 public:
-    [[nodiscard]] tw::Time now() const { return std::chrono::steady_clock::now() - start_; }
+    [[nodiscard]] tw::Duration elapsed() const { return std::chrono::steady_clock::now() - start_; }
+    [[nodiscard]] tw::Time now() const { return tw::Time(elapsed()); }
 
 private:
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -28,7 +29,7 @@ public:
 
     [[nodiscard]] bool due(tw::Time now) noexcept {
         if (now < next_) return false;
-        next_ = now - now % period_ + period_;
+        next_ = now - now.time_since_epoch() % period_ + period_;
         return true;
     }
 

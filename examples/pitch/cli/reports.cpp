@@ -24,8 +24,9 @@ std::string score_line(const tw::World& world) {
 
 std::string progress_line(tw::Time now, const tw::Timeline& timeline) {
     const int left = seconds_left(timeline.world(), timeline.frame(), timeline.clock().tick_rate);
-    return text(std::setw(4), fixed(to_seconds(now), 0), " s  ", score_line(timeline.world()), "  ",
-                left / 60, ':', std::setfill('0'), std::setw(2), left % 60, " left");
+    return text(std::setw(4), fixed(to_seconds(now.time_since_epoch()), 0), " s  ",
+                score_line(timeline.world()), "  ", left / 60, ':', std::setfill('0'), std::setw(2),
+                left % 60, " left");
 }
 
 std::vector<std::string> server_summary(const tw::Server& server, const tw::Host& host) {
@@ -112,7 +113,8 @@ Json ClientReport::json() const {
             {"late_inputs", stats.late_inputs},
             {"snapshots", stats.snapshots},
             {"final_frames", stats.final_frames},
-            {"synchronised_after_seconds", synchronised ? Json(to_seconds(*synchronised)) : Json(nullptr)},
+            {"synchronised_after_seconds",
+             synchronised ? Json(to_seconds(synchronised->time_since_epoch())) : Json(nullptr)},
             {"replication", std::string(to_string(stats.replication))},
             {"repairs", stats.repairs},
             {"switches", tally.switches()},

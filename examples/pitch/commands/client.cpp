@@ -155,8 +155,8 @@ void run(const ClientArguments& arguments) {
     const Stopwatch clock;
     ClientTally tally;
     Every progress_time(2s);
-    for (tw::Time now{}; now < arguments.common.duration() && !tally.end() && !stop_requested();
-         now = clock.now()) {
+    const tw::Time end(arguments.common.duration());
+    for (tw::Time now; now < end && !tally.end() && !stop_requested(); now = clock.now()) {
         if (window && !window->poll()) request_stop();
         if (!controlled) window->give_input(client);
         client.update(now);
@@ -179,7 +179,7 @@ void run(const ClientArguments& arguments) {
     client.close();
 
     const tw::TransportStats& traffic = connection.socket().stats();
-    const ClientReport report{client, tally, traffic.received, traffic.sent, clock.now()};
+    const ClientReport report{client, tally, traffic.received, traffic.sent, clock.elapsed()};
     output.finish(report.summary(), report.json());
     if (failure) throw RunError(*failure);
     checksums.close();

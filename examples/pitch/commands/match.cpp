@@ -66,7 +66,7 @@ template <class Read> std::uint64_t sum_over_clients(const VirtualMatch& match, 
 /// Bytes are counted as they enter the link, whether or not they come out.
 ClientReport report_of(const VirtualMatch& match, const VirtualClient& client) {
     const tw::LinkTraffic traffic = match.network().traffic(client.address);
-    return {client.session(), client.tally, traffic.down, traffic.up, match.now()};
+    return {client.session(), client.tally, traffic.down, traffic.up, match.elapsed()};
 }
 
 /// As the server counts them, which it does while the client is connected.
@@ -119,7 +119,7 @@ Json json_of(const VirtualMatch& match) {
         if (inputs.simulated > 0) json.add({{"late_inputs", inputs.late}});
         clients.push_back(json);
     }
-    return {{"seconds", to_seconds(match.now())},
+    return {{"seconds", to_seconds(match.elapsed())},
             {"server", server_json(match.server(), match.server_host())},
             {"clients", clients},
             {"compared_frames", sum_over_clients(match, &VirtualClient::compared_frames)},
@@ -181,8 +181,8 @@ void run(const MatchArguments& arguments) {
     RecordFile record(arguments.common);
     ChecksumFile checksums(arguments.common.checksums);
 
-    const tw::Time end = arguments.common.duration();
-    Corruption corruption(arguments.plant_at >= 0 ? from_seconds(arguments.plant_at) : end / 2,
+    const tw::Duration length = arguments.common.duration();
+    Corruption corruption(tw::Time(arguments.plant_at >= 0 ? from_seconds(arguments.plant_at) : length / 2),
                           settings.seed);
     SmoothingReport smoothing;
     VirtualMatch match(
@@ -207,9 +207,9 @@ void run(const MatchArguments& arguments) {
     catch_stop_signals();
     const Output output(arguments.common.json);
     output.say(text("A match in virtual time: ", describe(settings), '.'));
-    Every progress_time(std::max<tw::Duration>(1s, std::chrono::floor<std::chrono::seconds>(end / 6)));
-    while (match.now() < end && !stop_requested()) {
-        match.run_until(std::min<tw::Time>(match.now() + 100ms, end));
+    Every progress_time(std::max<tw::Duration>(1s, std::chrono::floor<std::chrono::seconds>(length / 6)));
+    while (match.elapsed() < length && !stop_requested()) {
+        match.run_for(std::min<tw::Duration>(100ms, length - match.elapsed()));
         if (progress_time.due(match.now())) output.say(progress(match));
     }
     std::vector<std::string> summary = summary_of(match);

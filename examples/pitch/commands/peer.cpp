@@ -171,7 +171,7 @@ public:
     /// Prints the outcome, and throws unless the run was a clean one.
     template <class Stats> void finish(const Stats& stats, const Json& more) {
         const tw::TransportStats& traffic = socket_.stats();
-        const double seconds = to_seconds(clock_.now());
+        const double seconds = to_seconds(clock_.elapsed());
         const auto rate = [&](const tw::Traffic& way) {
             return fixed(static_cast<double>(way.bytes) / seconds, 0);
         };

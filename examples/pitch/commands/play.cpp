@@ -36,9 +36,10 @@ void declare(Flags& flags, PlayArguments& arguments) {
 }
 
 /// The client is updated once for each frame that is drawn, as a game's would be.
-void play(VirtualMatch& match, VirtualClient& you, GameWindow& window, tw::Time end) {
+void play(VirtualMatch& match, VirtualClient& you, GameWindow& window, tw::Duration length) {
     const Stopwatch clock;
-    tw::Time last_frame{};
+    const tw::Time end = match.now() + length;
+    tw::Time last_frame;
     while (match.now() < end && window.poll() && !stop_requested() && !you.tally.end()) {
         const tw::Time this_frame = window.seen() ? clock.now() : last_frame + unseen_step;
         const tw::Duration step = std::min({this_frame - last_frame, longest_step, end - match.now()});
@@ -73,7 +74,7 @@ void run(const PlayArguments& arguments) {
     const std::optional<std::string> failure = window->finish(you.session(), &you.options.link);
 
     const tw::LinkTraffic traffic = match.network().traffic(you.address);
-    const ClientReport report{you.session(), you.tally, traffic.down, traffic.up, match.now()};
+    const ClientReport report{you.session(), you.tally, traffic.down, traffic.up, match.elapsed()};
     Output(arguments.common.json).finish(report.summary(), report.json());
     checksums.close();
     record.close();

@@ -94,7 +94,7 @@ void serve(const ServerArguments& arguments, tw::Server& server, const tw::Host&
     };
 
     const Stopwatch clock;
-    const tw::Time end = arguments.common.duration();
+    const tw::Time end(arguments.common.duration());
     Every progress_time(2s);
     Every metrics_time(1s);
     for (tw::Time now{}; !stop_requested(); now = std::min(clock.now(), end)) {

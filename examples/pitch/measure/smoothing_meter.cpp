@@ -61,7 +61,7 @@ SmoothingMeter::SmoothingMeter(SmoothingReport& report)
 void SmoothingMeter::update(const tw::Client& client, const tw::Timeline& server, tw::Time now) {
     judge(server);
     if (now < next_draw_) return;
-    next_draw_ = now - now % draw_interval + draw_interval;
+    next_draw_ = now - now.time_since_epoch() % draw_interval + draw_interval;
     presenter_.update(client, now);
     if (client.state() == tw::ClientState::playing) draw(client);
 }

@@ -74,6 +74,7 @@ public:
     void run_until(tw::Time time);
     void run_for(tw::Duration duration) { run_until(now() + duration); }
     [[nodiscard]] tw::Time now() const noexcept { return network_.now(); }
+    [[nodiscard]] tw::Duration elapsed() const noexcept { return now().time_since_epoch(); }
 
     [[nodiscard]] const tw::Game& game() const noexcept { return game_; }
     [[nodiscard]] tw::Server& server() noexcept { return server_.session(); }

@@ -116,7 +116,7 @@ private:
     void draw_match(const Canvas& canvas, const tw::Client& client) const {
         const float cheer =
             last_goal_ ? std::clamp(3 * (1 - (now_ - last_goal_->time) / celebration), 0.0F, 1.0F) : 0;
-        draw_stadium(canvas, Seconds(now_ % 1h).count(), cheer);
+        draw_stadium(canvas, Seconds(now_.time_since_epoch() % 1h).count(), cheer);
         draw_caption(canvas,
                      "Move: WASD or arrows     Kick: Space     Dash: Shift     Throw: E     Overlay: Tab",
                      colours::grey);

@@ -11,9 +11,9 @@ using Frame = std::int64_t;
 /// Any whole `std::chrono` duration converts to it, such as `50ms`.
 using Duration = std::chrono::nanoseconds;
 
-/// A moment on the caller's monotonic clock, counted from any origin, such as
-/// `std::chrono::steady_clock::now().time_since_epoch()`. The library never reads a clock.
-using Time = std::chrono::nanoseconds;
+/// A moment on the caller's monotonic clock, counted from any origin: `std::chrono::steady_clock::now()`, or
+/// `Time(elapsed)` for an engine's own clock or a virtual one. Keep to one clock; the library reads none.
+using Time = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 
 namespace detail {
 

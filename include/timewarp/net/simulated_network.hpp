@@ -12,7 +12,7 @@ namespace timewarp {
 
 /// A stretch of the network's time in which a link loses whatever is sent into it.
 struct Outage {
-    Time start{};
+    Duration start{}; ///< Counted from the network's time zero.
     Duration length{};
 };
 
@@ -63,7 +63,7 @@ public:
     /// Joins two endpoints directly, in place of their own links, or changes that link. Up is `a` to `b`.
     void set_link(const Address& a, const Address& b, const LinkOptions& link);
 
-    /// Moves the network's clock, which starts at zero and never goes back. Call it before updating
+    /// Moves the network's clock, which starts at `Time{}` and never goes back. Call it before updating
     /// whatever uses the endpoints.
     void advance_to(Time now);
     /// What advance_to() was last given.

@@ -126,8 +126,8 @@ TEST_CASE("a spoilt feed is refused or runs") {
         host.match.run_frame();
     }
     feed.post_through(10, link, host.coder, host.match.timeline());
-    for (const tw::Time now : {0ms, 100ms}) static_cast<void>(link.update(now));
-    link.flush(100ms);
+    for (const auto elapsed : {0ms, 100ms}) static_cast<void>(link.update(tw::Time(elapsed)));
+    link.flush(tw::Time(100ms));
     party.step();
     const tw::Datagram sound = party[1].relay.receive().value();
 

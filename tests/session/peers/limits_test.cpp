@@ -78,7 +78,8 @@ void speak(Party& party, const std::vector<std::size_t>& sizes, int steps) {
     party[0].play = {};
     for (int step = 0; step < steps; ++step) {
         for (tw::Player player = 0; player < std::ssize(sizes); ++player) {
-            party[0].peer->set_input(player, speech_of(sizes[player], party.network.now() / Party::tick));
+            party[0].peer->set_input(
+                player, speech_of(sizes[player], party.network.now().time_since_epoch() / Party::tick));
         }
         party.step();
     }
@@ -131,7 +132,7 @@ TEST_CASE("a state just under 16 MiB reaches a spectator and one just over ends 
         tw::Peer peer(game, socket, {.checksum_interval = 0});
         tw::Spectator spectator(game, network.add_endpoint(), {.peer = socket.local_address()});
         while (!spectator.has_timeline() && spectator.state() != tw::PeerState::ended &&
-               network.now() < 1min) {
+               network.now() < tw::Time(1min)) {
             network.advance_to(network.now() + Party::tick);
             peer.update(network.now());
             spectator.update(network.now());
@@ -276,7 +277,7 @@ TEST_CASE("a peer or spectator whose system throws stands at a whole frame and t
     party.start_peer(1, Party::options_for(1, 2), game);
     party.start_spectator(2, 0, {}, game);
     int thrown = 0;
-    while (party[0].confirmed() < 600 && party.network.now() < 20s) {
+    while (party[0].confirmed() < 600 && party.network.now() < tw::Time(20s)) {
         try {
             party.step();
         } catch (const std::runtime_error&) {

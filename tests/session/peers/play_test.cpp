@@ -54,7 +54,7 @@ TEST_CASE("two peers with IP addresses play as the guide shows") {
                    {.players = {1}, .peers = {{transport.local_address(), {0}}}, .match = {.seed = 7}});
 
     std::ostringstream news;
-    for (tw::Time now{}; now < 3s; now += 7ms) {
+    for (tw::Time now; now < tw::Time(3s); now += 7ms) {
         network.advance_to(now);
         play_one_frame(peer, now, {.turn = 3}, news);
         other.update(now);
@@ -134,7 +134,7 @@ TEST_CASE("pacing shares the rollbacks when one peer starts four frames early") 
         double sum = 0;
         for (int step = 0; step < steps; ++step) {
             party.step();
-            if (party.network.now() > lost) party[1].peer->update(party.network.now() - lost);
+            if (party.network.now() > tw::Time(lost)) party[1].peer->update(party.network.now() - lost);
             sum += static_cast<double>(depth(party[0]) - depth(party[1]));
         }
         return sum / steps;
@@ -178,7 +178,7 @@ TEST_CASE("a prediction limit of zero is lockstep") {
         CHECK(party[0].deepest == 0);
         CHECK(party[0].peer->stats().rollbacks == 0);
         // With a delay that covers the way there, it hardly waits.
-        CHECK((party.network.now() < 2600ms) == (delay == 5));
+        CHECK((party.network.now() < tw::Time(2600ms)) == (delay == 5));
     }
 }
 
@@ -302,9 +302,9 @@ TEST_CASE("options that make no sense are misuse") {
 TEST_CASE("a peer whose timeline is moved from outside says so") {
     Party party;
     tw::Peer peer(make_game(), party[0].relay);
-    peer.update(0s);
+    peer.update(tw::Time(0s));
     peer.timeline().advance();
-    CHECK_MISUSE(peer.update(1s), "call only its update()");
+    CHECK_MISUSE(peer.update(tw::Time(1s)), "call only its update()");
 }
 
 TEST_CASE("peers agree at the longest delay and prediction limit") {

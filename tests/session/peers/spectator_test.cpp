@@ -136,13 +136,13 @@ TEST_CASE("a presenter follows a peer and a spectator as it does a client") {
     tw::Presenter for_peer;
     tw::Presenter for_spectator;
     double drawn = 0;
-    while (party.network.now() < 3s) {
+    while (party.network.now() < tw::Time(3s)) {
         party.step(7ms);
         for_peer.update(*party[0].peer, party.network.now());
         for_spectator.update(spectator, party.network.now());
         if (!spectator.has_timeline()) continue;
         const double moment = static_cast<double>(spectator.timeline().frame()) + spectator.fraction();
-        if (party.network.now() > 2s) CHECK(std::abs(moment - drawn - 0.42) < 0.05);
+        if (party.network.now() > tw::Time(2s)) CHECK(std::abs(moment - drawn - 0.42) < 0.05);
         drawn = moment;
     }
     CHECK(drawn > 120);
