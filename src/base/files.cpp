@@ -41,10 +41,11 @@ Result<std::string> read_whole_file(const std::string& path, std::size_t max_byt
     // A pipe or a device has no size to ask for, and is refused only once that much has come.
     const Failure too_long{"longer than " + std::to_string(max_bytes) + " bytes"};
     std::error_code unknown;
-    if (const std::uintmax_t size = std::filesystem::file_size(path, unknown); !unknown && size > max_bytes)
-        return too_long;
+    const std::uintmax_t size = std::filesystem::file_size(path, unknown);
+    if (!unknown && size > max_bytes) return too_long;
 
     std::string contents;
+    if (!unknown) contents.reserve(static_cast<std::size_t>(size));
     std::array<char, 4096> block{};
     while (std::feof(file) == 0) {
         contents.append(block.data(), std::fread(block.data(), 1, block.size(), file));

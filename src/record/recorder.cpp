@@ -115,7 +115,7 @@ private:
         }
         flush();
         give_up(record.empty()
-                    ? "a frame is over the limits of the format"
+                    ? "a frame is over the format's limits of 256 MiB and 1,048,576 edits"
                     : "it has reached its limit of " + std::to_string(options_.max_bytes) + " bytes");
     }
 

@@ -42,8 +42,10 @@ Bytes save_world(const Timeline& timeline) {
     detail::RecordMaker records;
     const auto add = [&](RecordKind kind, detail::FunctionRef<void(BitWriter&)> fill) {
         const ByteView record = records.make(kind, fill);
-        if (record.empty())
-            detail::fail("the world is over the limits of a saved one. Make its containers smaller.");
+        if (record.empty()) {
+            detail::fail("the world is too large to save: it must be under 256 MiB, with at most 16 MiB in a "
+                         "value and 1,048,576 pending edits. Make it smaller, or advance first.");
+        }
         detail::append(file, record);
     };
 

@@ -82,8 +82,8 @@ void InputLog::guess(Frame frame, Player player) {
 
 void InputLog::join(Frame frame, Player player, ByteView data) {
     PlayerInput& input = amend_input(frame, player);
-    input.joined = true;
     input.join_data.assign(data);
+    input.joined = true; // after the copy, which can throw
     // Systems cannot tell the default from none, so neither must a comparison.
     if (input.join_data == default_join_data_) input.join_data.clear();
 }

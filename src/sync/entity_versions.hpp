@@ -13,7 +13,7 @@ namespace timewarp::detail {
 /// A small number for an entity, which an EntityVersions gives out again once it has forgotten that entity.
 using Handle = std::uint32_t;
 
-/// The most entities that are replicated, counting those that went within the history.
+/// The most entities that are replicated, counting the resources' row and those that went within the history.
 inline constexpr std::size_t max_replicated_entities = std::size_t{1} << 20;
 
 /// What an entity was from one frame on.

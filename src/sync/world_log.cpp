@@ -25,9 +25,8 @@ void WorldLog::capture() {
             record = coder_.record_of(data_of(current_), entity);
         }
         if (!versions_.add(entity, frame(), record)) {
-            fail("the world is too large to replicate: it may have 1,048,576 entities, and two seconds of "
-                 "its ",
-                 "changes may take 1 GiB. Make fewer types replicated, or lower the snapshot rate.");
+            fail("the world is too large to replicate: it may have 1,048,575 entities, and two seconds of "
+                 "its changes may take 1 GiB. Make fewer types replicated, or lower the snapshot rate.");
         }
     }
     if (frame() - tidied_ >= history_ / 8) {

@@ -135,14 +135,18 @@ TEST_CASE("a bad description is refused with its cause") {
     CHECK_FAILS(with_field({"x", 0, TW_DOUBLE}), "ends outside its struct");
     CHECK_FAILS(with_field({"x", 0, TW_FLOAT, 1, -1, 0.5}), "grid");
     const tw_layout huge{SIZE_MAX};
+    const tw_layout largest{65'536, &count_field, 1};
+    const tw_layout just_over{65'537, &count_field, 1};
     const tw_layout no_fields{4, nullptr, 1};
     CHECK_FAILS(tw_game_component(game, "New", &huge, 0), "at most 65536 bytes");
+    CHECK_FAILS(tw_game_component(game, "New", &just_over, 0), "at most 65536 bytes");
     CHECK_FAILS(tw_game_component(game, "New", &no_fields, 0), "`fields` is null");
     CHECK_FAILS(tw_game_component(game, nullptr, &count_layout, 0), "`name` is null");
     CHECK_FAILS(tw_game_component(game, "Count", &count_layout, 0), "two types are registered");
     CHECK_FAILS(tw_game_resource(game, "New", &count_layout, 4), "`flags`");
     CHECK_FAILS(tw_game_system(game, "none", nullptr, nullptr, 0), "`run` is null");
     CHECK(with_field({"x", 0, TW_FLOAT}) == match.total + 1);
+    CHECK(tw_game_component(game, "Largest", &largest, 0) == match.total + 2);
     CHECK(tw_game_input(game, &count_layout));
     CHECK_FAILS(tw_game_input(game, &count_layout), "called twice");
 

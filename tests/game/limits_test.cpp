@@ -43,7 +43,7 @@ TEST_CASE("a grid reaches 2^40 steps from zero and 2^23 for a float") {
     CHECK_MISUSE(Scale({.max = 0x1p23 + 1, .step = 1}).require_fit<float>(), "finer than a float");
 }
 
-TEST_CASE("a game may have 1024 components and resources with the library's seven and as many commands") {
+TEST_CASE("a game may have 1024 components and resources with the library's seven") {
     tw::Game game;
     std::deque<std::string> names;
     const auto add_type = [&] {
@@ -56,14 +56,30 @@ TEST_CASE("a game may have 1024 components and resources with the library's seve
     CHECK(timeline.checksum(1).has_value());
     add_type();
     CHECK_MISUSE(tw::Timeline(game), "at most 1024");
+}
 
-    tw::detail::NamedTypes commands("command");
-    const auto add_command = [&](const std::string& name) {
-        commands.add({name, {.key = tw::TypeKey::named(name)}});
+// A game takes these only as C++ types, and thousands would take minutes to compile. So its own lists are
+// filled up from the first.
+TEST_CASE("a game may have 1024 types each of command and effect and message") {
+    struct Signal {};
+    tw::Game game;
+    game.command<Signal>("Signal");
+    game.effect<Signal>("Signal");
+    game.message<Signal>("Signal");
+    tw::detail::Rules rules = *tw::detail::rules_of(game);
+
+    std::deque<std::string> names;
+    const auto add_to = [&](tw::detail::NamedTypes& types) {
+        const std::string& name = names.emplace_back(std::to_string(names.size()));
+        types.add({name, {.key = tw::TypeKey::named(name)}});
     };
-    while (names.size() < 1024) names.push_back(std::to_string(names.size()));
-    for (const std::string& name : names) add_command(name);
-    CHECK_MISUSE(add_command("one more"), "at most 1024 types of command");
+    for (tw::detail::NamedTypes* types : {&rules.commands, &rules.effects, &rules.messages}) {
+        for (int more = 0; more < 1023; ++more) add_to(*types);
+        CHECK(types->index_of(tw::type_key<Signal>) == 1023);
+    }
+    CHECK_MISUSE(add_to(rules.commands), "at most 1024 types of command");
+    CHECK_MISUSE(add_to(rules.effects), "at most 1024 types of effect");
+    CHECK_MISUSE(add_to(rules.messages), "at most 1024 types of message");
 }
 
 } // namespace limits_test

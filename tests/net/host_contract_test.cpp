@@ -222,13 +222,16 @@ TEST_CASE("twenty thousand junk datagrams a second get no answer and delay no pa
 }
 
 TEST_CASE("one update reads a bounded number of datagrams and the next reads the rest") {
-    Match match({.max_datagrams_per_update = 10});
-    Node& stranger = match.add();
-    for (int i = 0; i < 11; ++i) match.inject(stranger, "?");
-    match.run(10ms);
-    CHECK(match.server.dropped(Junk::malformed) == 10);
-    match.run(10ms);
-    CHECK(match.server.dropped(Junk::malformed) == 11);
+    for (const HostOptions& options : {HostOptions{}, HostOptions{.max_datagrams_per_update = 10}}) {
+        const std::size_t most = options.max_datagrams_per_update == 10 ? 10 : 4096;
+        Match match(options);
+        Node& stranger = match.add();
+        for (std::size_t i = 0; i <= most; ++i) match.inject(stranger, "?");
+        match.run(10ms);
+        CHECK(match.server.dropped(Junk::malformed) == most);
+        match.run(10ms);
+        CHECK(match.server.dropped(Junk::malformed) == most + 1);
+    }
 }
 
 TEST_CASE("a client just over the rate limit is dropped and one at the limit stays") {

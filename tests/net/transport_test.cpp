@@ -1,7 +1,10 @@
 #include "net/rig.hpp"
+#include "support/allocations.hpp"
 
 #include <algorithm>
 #include <deque>
+#include <filesystem>
+#include <fstream>
 #include <set>
 
 namespace timewarp::test::transport_test {
@@ -18,7 +21,7 @@ private:
 
     Arrival try_receive(std::span<std::byte> buffer) override {
         if (script.empty()) return {};
-        const auto next = script.front();
+        const auto next = std::move(script.front());
         script.pop_front();
         if (!next) return {.kind = Arrival::Kind::error};
         const std::size_t size = std::min(next->size(), buffer.size());
@@ -75,7 +78,9 @@ TEST_CASE("a socket that only fails does not hold up its caller") {
 TEST_CASE("empty and oversize datagrams are counted and never pass either way") {
     ScriptedSocket socket;
     const std::string largest(max_datagram_bytes, 'x');
-    socket.script = {"", largest + "x", largest + largest, largest};
+    socket.script = {"", largest + "x", largest + largest};
+    CHECK(support::allocations_in([&] { std::ignore = socket.receive(); }) == 0);
+    socket.script.emplace_back(largest);
     CHECK(drain(socket) == Texts{largest});
     CHECK(socket.stats().empty == 1);
     CHECK(socket.stats().oversize == 2);
@@ -165,7 +170,17 @@ TEST_CASE("a link trace may be 64 MiB long and no longer") {
     std::string text = "7\n#";
     text.resize(LinkTrace::max_text_bytes, ' ');
     CHECK(slots_of(text) == std::vector<Duration>{7ms});
-    CHECK_FAILURE(LinkTrace::parse(text + ' '), "longer than 67108864 bytes");
+    text += ' ';
+    std::optional<Result<LinkTrace>> trace;
+    CHECK(support::bytes_allocated_in([&] { trace = LinkTrace::parse(text); }) < 1000);
+    CHECK_FAILURE(*trace, "longer than 67108864 bytes");
+
+    const std::string path = OUTPUT_DIR "/too-long.up";
+    std::ofstream(path) << "7\n";
+    std::filesystem::resize_file(path, text.size());
+    CHECK(support::bytes_allocated_in([&] { trace = LinkTrace::load(path); }) < 10'000);
+    CHECK_FAILURE(*trace, "longer than 67108864 bytes");
+    std::filesystem::remove(path);
 }
 
 } // namespace

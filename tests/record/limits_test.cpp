@@ -1,7 +1,7 @@
 #include "record/container.hpp"
 #include "record/frame_coding.hpp"
 #include "record/orchard.hpp"
-#include "support/allocations.hpp"
+#include "support/limits.hpp"
 
 #include <filesystem>
 
@@ -26,43 +26,45 @@ TEST_CASE("a file is read up to the caller's limit and refused a byte beyond it"
     std::string error;
     CHECK(support::bytes_allocated_in([&] { error = tw::Recording::load(path).error(); }) < 10'000);
     CHECK(contains(error, "longer than 1073741824 bytes"));
+    CHECK(support::bytes_allocated_in([&] { error = load_world_file(timeline, path).error(); }) < 10'000);
+    CHECK(contains(error, "longer than 1073741824 bytes"));
     std::filesystem::remove(path);
 }
 
-TEST_CASE("a recorded frame holds 1048576 edits and one more is refused before any is read") {
-    FrameDecoder decoder(tw::Timeline(make_game()).blank_snapshot(), 2);
-    std::vector<tw::Edit> edits(max_edits_per_frame + 1, {tw::Edit::Kind::despawn, tree});
-    tw::Bytes over;
-    BitWriter refused(over);
-    put_edits(refused, edits);
-    CHECK_FALSE(refused.ok());
-    BitReader too_many(refused.finish());
+TEST_CASE("a recorded frame with over 256 commands or 1048576 edits is refused before any is read") {
+    const tw::Snapshot state = tw::Timeline(make_game()).blank_snapshot();
+    FrameDecoder decoder(state, 2);
+    const auto keyframe_with = [&](std::int64_t commands) {
+        tw::FrameInputs inputs = idle_inputs(2);
+        inputs.commands.resize(static_cast<std::size_t>(commands));
+        return support::written([&](BitWriter& out, auto) { put_keyframe(out, true, inputs, state); }, 0);
+    };
+    const tw::Bytes over = keyframe_with(257);
     bool read = true;
-    CHECK(support::allocations_in([&] { read = decoder.read_edits(too_many); }) == 0);
+    CHECK(support::allocations_in([&] { read = decoder.read_keyframe(over); }) == 0);
     CHECK_FALSE(read);
+    CHECK(decoder.read_keyframe(keyframe_with(256)));
 
-    edits.pop_back();
-    tw::Bytes under;
-    BitWriter out(under);
-    put_edits(out, edits);
-    BitReader in(out.finish());
-    CHECK((out.ok() && decoder.read_edits(in)));
-    CHECK(decoder.edits.size() == edits.size());
+    support::check_limit(
+        "edits", 1 << 20,
+        [](BitWriter& out, auto n) {
+            put_edits(out,
+                      std::vector<tw::Edit>(static_cast<std::size_t>(n), {tw::Edit::Kind::despawn, tree}));
+        },
+        [&](BitReader& in) { std::ignore = decoder.read_edits(in); });
 }
 
-TEST_CASE("a record is under 256 MiB and a length that a file does not have takes no memory") {
-    RecordMaker maker;
-    const tw::Bytes zeros(max_record_bytes + 1);
-    const auto record_of = [&](tw::ByteView payload) {
-        return maker.make(RecordKind::frame, [&](BitWriter& out) { out.put_bytes(payload); });
-    };
-    CHECK(record_of(zeros).empty());
-    const tw::ByteView longest = record_of(tw::ByteView(zeros).subspan(1));
-    CHECK(RecordReader(longest, 0).next().value().payload.size() == max_record_bytes);
-    bool read = true;
-    CHECK(support::allocations_in([&] { read = RecordReader(longest.first(99), 0).next().has_value(); }) ==
-          0);
-    CHECK_FALSE(read);
+TEST_CASE("a record's length that a file does not have takes no memory and one of 256 MiB is damage") {
+    using Start = std::array<std::uint8_t, 8>;
+    const Start longest{3, 0xff, 0xff, 0xff, 0x7f};
+    const Start over{3, 0x80, 0x80, 0x80, 0x80, 0x01};
+    for (const Start& start : {longest, over}) {
+        RecordReader records(std::as_bytes(std::span(start)), 0);
+        bool read = true;
+        CHECK(support::allocations_in([&] { read = records.next().has_value(); }) == 0);
+        CHECK_FALSE(read);
+        CHECK(records.damaged() == (start == over));
+    }
 }
 
 TEST_CASE("a recorded world that the game's systems cannot run ends playback with their complaint") {

@@ -7,6 +7,7 @@ timewarp_add_tests(rollback SOURCES
   lives_test.cpp
   mispredictions_test.cpp
   naive_model.cpp
+  out_of_memory_test.cpp
   promise_test.cpp
   worked_cases_test.cpp
 )

@@ -1,6 +1,8 @@
 #include "rollback/health_game.hpp"
+#include "support/allocations.hpp"
 #include "support/check.hpp"
 
+#include <array>
 #include <cstdlib>
 
 namespace facts_test {
@@ -84,6 +86,20 @@ TEST_CASE("facts and inputs beyond the horizon are refused") {
     REQUIRE_OK(timeline.insert_at(25, a, Health{1}));
     run_to(timeline, 26);
     CHECK(hp(timeline, a, 26) == 0);
+}
+
+TEST_CASE("the horizon is 1024 frames unless it is set and what lies beyond takes no memory") {
+    tw::Timeline timeline(make_game());
+    const tw::Snapshot distant = timeline.blank_snapshot(1025);
+    std::array<tw::Status, 3> statuses{};
+    const auto give = [&] {
+        statuses = {timeline.insert_at(1025, a, Health{1}), timeline.insert(distant), timeline.join(1025, 0)};
+    };
+    CHECK(support::allocations_in(give) == 0);
+    for (const tw::Status status : statuses) CHECK(status == tw::Status::too_far);
+    timeline.advance();
+    give();
+    for (const tw::Status status : statuses) CHECK(status == tw::Status::ok);
 }
 
 TEST_CASE("a revival restores all that the entity had only within revival_frames") {
@@ -226,7 +242,10 @@ TEST_CASE("a frame takes 1024 snapshots of different coverage and no more") {
         return timeline.blank_snapshot(1, tw::Coverage::only({tw::Entity::from_id(id)}));
     };
     for (int id = 100; id < 1124; ++id) REQUIRE_OK(timeline.insert(part(id)));
-    CHECK(timeline.insert(part(99)) == tw::Status::full);
+    const tw::Snapshot one_more = part(99);
+    tw::Status status{};
+    CHECK(support::allocations_in([&] { status = timeline.insert(one_more); }) == 0);
+    CHECK(status == tw::Status::full);
     CHECK(timeline.insert(part(100)) == tw::Status::ok);
 }
 

@@ -1,3 +1,4 @@
+#include "support/allocations.hpp"
 #include "support/check.hpp"
 
 #include <timewarp/timewarp.hpp>
@@ -165,11 +166,18 @@ TEST_CASE("late joins and commands reach the systems in their own frames") {
 
 TEST_CASE("a frame takes 256 commands and no more") {
     Watched run;
-    for (std::size_t i = 0; i < tw::max_commands_per_frame; ++i)
-        REQUIRE_OK(run.timeline.command(1, Name{"x"}));
-    CHECK(run.timeline.command(1, Name{"x"}) == tw::Status::full);
+    for (int i = 0; i < 256; ++i) REQUIRE_OK(run.timeline.command(1, Name{"x"}));
+    tw::Status status{};
+    CHECK(support::allocations_in([&] { status = run.timeline.command(1, Name{"x"}); }) == 0);
+    CHECK(status == tw::Status::full);
     run.run_to(1);
     CHECK(run.seen[1].words.size() == 256);
+
+    tw::FrameInputs inputs = *run.timeline.inputs(1);
+    CHECK(run.timeline.set_frame_inputs(2, inputs) == tw::Status::ok);
+    inputs.commands.push_back(inputs.commands[0]);
+    CHECK(support::allocations_in([&] { status = run.timeline.set_frame_inputs(3, inputs); }) == 0);
+    CHECK(status == tw::Status::malformed);
 }
 
 TEST_CASE("the authority's guesses show as guesses and predict alike on a timeline that is told them") {

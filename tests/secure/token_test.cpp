@@ -1,5 +1,6 @@
 #include "net/rig.hpp"
 #include "secure/crypto.hpp"
+#include "support/allocations.hpp"
 
 #include <timewarp/base/detail/scope_exit.hpp>
 #include <timewarp/secure/connect_token.hpp>
@@ -10,8 +11,16 @@
 namespace timewarp::test::token_test {
 namespace {
 
+namespace fs = std::filesystem;
+
 const std::string digits = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1efb";
 const UnixTime noon{1'800'000'000s};
+
+fs::path new_folder() {
+    fs::path folder = fs::temp_directory_path() / ("timewarp-" + std::to_string(detail::random_number()));
+    fs::create_directory(folder);
+    return folder;
+}
 
 Result<ConnectToken> token_with(TokenOptions options) {
     if (options.servers.empty()) options.servers = {*Address::parse("192.0.2.1:7777")};
@@ -40,10 +49,7 @@ TEST_CASE("what is not a key is refused without being quoted") {
 }
 
 TEST_CASE("saved keys and tokens are private and a key is never overwritten") {
-    namespace fs = std::filesystem;
-    const fs::path folder =
-        fs::temp_directory_path() / ("timewarp-" + std::to_string(detail::random_number()));
-    fs::create_directory(folder);
+    const fs::path folder = new_folder();
     const detail::ScopeExit clean_up([&] { fs::remove_all(folder); });
     const std::string key_file = (folder / "key").string();
     const std::string token_file = (folder / "token").string();
@@ -52,11 +58,6 @@ TEST_CASE("saved keys and tokens are private and a key is never overwritten") {
     CHECK(*key.save(key_file) == 65);
     CHECK_FAILURE(Key::generate().save(key_file), "already exists");
     CHECK(Key::load(key_file)->bytes() == key.bytes());
-    const std::string padded_file = (folder / "padded").string();
-    std::ofstream(padded_file) << key.to_hex() << std::string((64 << 10) - 64, '\n');
-    CHECK(Key::load(padded_file)->bytes() == key.bytes());
-    fs::resize_file(padded_file, (64 << 10) + 1);
-    CHECK_FAILURE(Key::load(padded_file), "longer than 65536 bytes");
 
     CHECK(token_with({.protocol_id = 1})->save(token_file));
     fs::permissions(token_file, fs::perms::others_read, fs::perm_options::add);
@@ -69,6 +70,22 @@ TEST_CASE("saved keys and tokens are private and a key is never overwritten") {
         CHECK(fs::status(file).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
     }
 #endif
+}
+
+TEST_CASE("a key or token file may have 64 KiB and a longer one is not read") {
+    const fs::path folder = new_folder();
+    const detail::ScopeExit clean_up([&] { fs::remove_all(folder); });
+    const std::string path = (folder / "padded").string();
+    const auto check_file = [&](const std::string& text, const auto& load) {
+        std::ofstream(path, std::ios::binary) << text << std::string((64 << 10) - text.size(), '\n');
+        auto loaded = load(path);
+        CHECK(loaded);
+        fs::resize_file(path, (64 << 10) + 1);
+        CHECK(support::bytes_allocated_in([&] { loaded = load(path); }) < 10'000);
+        CHECK_FAILURE(loaded, "longer than 65536 bytes");
+    };
+    check_file(digits, Key::load);
+    check_file(token_with({})->to_base64(), ConnectToken::load);
 }
 
 TEST_CASE("a token's public fields lie where the standard puts them") {

@@ -52,13 +52,11 @@ void send_stream(Guest& guest, tw::ByteView stream) {
 
 /// A stream with one line of chat, whose encoding takes so many bytes, some number of times.
 tw::Bytes chatter(std::size_t bytes, int times) {
-    Chat chat{std::string(bytes, 'x')};
-    while (tw::encode(chat).bytes().size() > bytes) chat.text.pop_back();
     tw::Bytes note;
     BitWriter body(note);
     put_note(body, Note::message);
     body.put_varint(0);
-    put_blob(body, tw::encode(chat).bytes());
+    put_blob(body, chat_of(bytes).bytes());
     body.finish();
 
     tw::Bytes stream;

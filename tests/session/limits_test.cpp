@@ -1,4 +1,6 @@
 #include "session/lean_arena.hpp"
+#include "session/mailbox.hpp"
+#include "support/limits.hpp"
 
 #include <timewarp/codec/encode.hpp>
 
@@ -8,13 +10,6 @@ namespace limits_test {
 using namespace lean_arena;
 
 namespace {
-
-/// The encoding of a Chat that takes exactly so many bytes.
-tw::Encoded chat_of(std::size_t bytes) {
-    Chat chat{std::string(bytes, 'x')};
-    while (tw::encode(chat).bytes().size() > bytes) chat.text.pop_back();
-    return tw::encode(chat);
-}
 
 /// 16 KiB that are hashed in place.
 struct Slab {
@@ -76,6 +71,57 @@ TEST_CASE("join data of 512 bytes and a configuration of 64 KiB arrive and a byt
                  "at most 64 KiB");
 }
 
+TEST_CASE("a client may send 4000 datagrams at once and is dropped for one more") {
+    for (const int datagrams : {4000, 4001}) {
+        Arena arena;
+        Guest& guest = arena.join();
+        guest.next_update = tw::Time::max();
+        arena.run(100ms);
+        arena.events.clear();
+        for (int i = 0; i < datagrams; ++i) REQUIRE_OK(guest.host->send(tw::the_server, tw::Bytes(1)));
+        arena.step();
+        REQUIRE(arena.events.size() == (datagrams == 4000 ? 0 : 1));
+        if (arena.events.empty()) continue;
+        CHECK(arena.events[0].reason == tw::EndReason::limit_broken);
+        CHECK(arena.events[0].text == describe(tw::DisconnectReason::flooding));
+    }
+}
+
+TEST_CASE("a server takes 256 commands for a frame and all of them reach a client") {
+    Arena arena;
+    Guest& guest = arena.join();
+    const auto command = [&] { return arena.server->timeline().command(arena.frame() + 1, Decree{{7}}); };
+    for (int i = 0; i < 256; ++i) REQUIRE_OK(command());
+    CHECK(command() == tw::Status::full);
+    arena.run(1s);
+    CHECK(guest.world().resource<Ledger>().decreed == 256);
+    CHECK(guest.replays.mismatched == 0);
+}
+
+TEST_CASE("a message of the last of 1024 types may have 16000 bytes and a longer one takes no memory") {
+    using namespace tw::detail;
+    Rules rules = *rules_of(make_game());
+    const TypeInfo chat = rules.messages.all()[0].info;
+    std::deque<std::string> names;
+    while (names.size() < 1023) {
+        TypeInfo other = chat;
+        other.key = tw::TypeKey::named(names.emplace_back(std::to_string(names.size())));
+        rules.messages.add({names.back(), other});
+    }
+    Mailbox mailbox(rules);
+    EventQueue<tw::Message> inbox;
+    support::check_limit(
+        "message", 16'000,
+        [&](BitWriter& out, auto n) {
+            out.put_varint(1023);
+            put_blob(out, chat_of(n).bytes());
+        },
+        [&](BitReader& in) { std::ignore = mailbox.read(in, 1, inbox); });
+    inbox.publish();
+    REQUIRE(inbox.published().size() == 1);
+    CHECK(inbox.published()[0].as<Chat>().has_value());
+}
+
 TEST_CASE("a snapshot that needs more than 64 parts leaves the rest for the next") {
     for (const int movers : {2000, 4000}) {
         ArenaOptions options{.game = make_game({.game = {.tick_rate = 4}}),
@@ -105,7 +151,7 @@ TEST_CASE(
         options.compare = false;
         options.server.bulk_bytes_per_second = 64 << 20;
         Arena arena(options);
-        const int slabs = over ? 1024 : 1023;
+        const int slabs = over ? 1023 : 1022; // Each counts for 22 bytes more.
         for (int i = 0; i < slabs; ++i) arena.server->timeline().edit().spawn_as(prop(i), Slab{{7}});
         arena.run(1s);
 

@@ -19,6 +19,7 @@
 namespace {
 thread_local std::uint64_t count = 0;
 thread_local std::uint64_t bytes = 0;
+thread_local std::uint64_t denied_at = UINT64_MAX;
 } // namespace
 
 #ifdef TIMEWARP_SANITIZER_ALLOCATES
@@ -39,7 +40,8 @@ namespace {
 
 namespace {
 
-void* counted(std::size_t size, void* memory) {
+template <class Allocate> void* counted(std::size_t size, const Allocate& allocate) {
+    void* const memory = count != denied_at ? allocate() : nullptr;
     if (memory == nullptr) throw std::bad_alloc();
     ++count;
     bytes += size;
@@ -49,15 +51,16 @@ void* counted(std::size_t size, void* memory) {
 } // namespace
 
 void* operator new(std::size_t size) {
-    return counted(size, std::malloc(size == 0 ? 1 : size));
+    return counted(size, [&] { return std::malloc(size == 0 ? 1 : size); });
 }
 
 void* operator new(std::size_t size, std::align_val_t alignment) {
     const auto unit = static_cast<std::size_t>(alignment);
 #ifdef _WIN32
-    return counted(size, _aligned_malloc(size + 1, unit));
+    return counted(size, [&] { return _aligned_malloc(size + 1, unit); });
 #else
-    return counted(size, std::aligned_alloc(unit, size == 0 ? unit : (size + unit - 1) / unit * unit));
+    const std::size_t rounded = size == 0 ? unit : (size + unit - 1) / unit * unit;
+    return counted(size, [&] { return std::aligned_alloc(unit, rounded); });
 #endif
 }
 
@@ -89,6 +92,18 @@ std::uint64_t support::allocations() noexcept {
 
 std::uint64_t support::allocated_bytes() noexcept {
     return bytes;
+}
+
+bool support::can_deny_memory() noexcept {
+#ifdef TIMEWARP_SANITIZER_ALLOCATES
+    return false;
+#else
+    return true;
+#endif
+}
+
+void support::deny_memory_at(std::uint64_t total) noexcept {
+    denied_at = total;
 }
 
 std::uint64_t support::heap_in_use() noexcept {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <timewarp/base/detail/scope_exit.hpp>
+
 #include <cstdint>
+#include <new>
 
 namespace support {
 
@@ -21,6 +24,24 @@ template <class Work> [[nodiscard]] std::uint64_t bytes_allocated_in(Work&& work
     const std::uint64_t before = allocated_bytes();
     work();
     return allocated_bytes() - before;
+}
+
+/// Whether runs_out_of_memory() works, which under a sanitizer it does not.
+[[nodiscard]] bool can_deny_memory() noexcept;
+
+/// Makes this thread's `new` throw whenever allocations() stands at `total`.
+void deny_memory_at(std::uint64_t total) noexcept;
+
+/// Whether `work()` throws std::bad_alloc, if only its first `granted` allocations succeed.
+template <class Work> [[nodiscard]] bool runs_out_of_memory(std::uint64_t granted, Work&& work) {
+    const timewarp::detail::ScopeExit allow([] { deny_memory_at(UINT64_MAX); });
+    deny_memory_at(allocations() + granted);
+    try {
+        work();
+    } catch (const std::bad_alloc&) {
+        return true;
+    }
+    return false;
 }
 
 /// What the whole process holds on the heap just now, or 0 where nothing tells.

@@ -1,5 +1,5 @@
-#include "support/allocations.hpp"
 #include "support/check.hpp"
+#include "support/limits.hpp"
 #include "sync/frame_receiver.hpp"
 #include "sync/handshake.hpp"
 #include "sync/lean/edit_relay.hpp"
@@ -19,42 +19,12 @@ namespace limits_test {
 
 using namespace yard;
 using namespace timewarp::detail;
+using support::check_limit;
+using support::written;
 
 namespace {
 
 constexpr tw::Frame history = history_frames(60);
-
-using Write = FunctionRef<void(BitWriter&, std::int64_t size)>;
-using Read = FunctionRef<void(BitReader&)>;
-
-tw::Bytes written(Write write, std::int64_t size) {
-    tw::Bytes bytes;
-    BitWriter out(bytes);
-    write(out, size);
-    out.finish();
-    return bytes;
-}
-
-/// What `write` makes at the limit must be read to its end, and one more refused with no memory taken.
-void check_limit(const char* name, std::int64_t limit, Write write, Read read) {
-    INFO(std::string(name));
-    const tw::Bytes over = written(write, limit + 1);
-    BitReader refused(over, Floats::finite);
-    CHECK(support::bytes_allocated_in([&] { read(refused); }) == 0);
-    CHECK_FALSE(refused.ok());
-
-    const tw::Bytes under = written(write, limit);
-    BitReader taken(under, Floats::finite);
-    read(taken);
-    CHECK(taken.at_end());
-}
-
-/// The encoding of a Chat that takes exactly so many bytes.
-tw::Encoded chat_of(std::int64_t bytes) {
-    Chat chat{std::string(static_cast<std::size_t>(bytes), 'x')};
-    while (std::ssize(tw::encode(chat).bytes()) > bytes) chat.text.pop_back();
-    return tw::encode(chat);
-}
 
 std::shared_ptr<const Rules> chatty_rules() {
     tw::Game game;
@@ -88,7 +58,7 @@ struct LaneLimits {
     std::size_t held;
 };
 
-/// Whether a piece of a stream that ends so far from its start is taken.
+/// Whether a piece of a stream that ends so far from its start is taken. If not, no memory may be either.
 template <class Channel> bool takes_piece(Channel& channel, std::size_t end, tw::ByteView bytes) {
     const tw::Bytes packet = written(
         [&](BitWriter& out, auto) {
@@ -100,7 +70,10 @@ template <class Channel> bool takes_piece(Channel& channel, std::size_t end, tw:
         },
         0);
     BitReader in(packet);
-    return channel.read(in);
+    bool taken = false;
+    const std::uint64_t allocated = support::bytes_allocated_in([&] { taken = channel.read(in); });
+    if (!taken) CHECK(allocated == 0);
+    return taken;
 }
 
 template <class Channel> void check_lane(Channel Link::* lane, const LaneLimits& limits) {
@@ -196,6 +169,10 @@ TEST_CASE("each field of a handshake is read at its limit and refused just over 
     check_limit("text", 512, [&](BitWriter& out, auto n) { put_farewell(out, n, 0); }, farewell);
     check_limit("traits", 8192, [&](BitWriter& out, auto n) { put_farewell(out, 0, n); }, farewell);
 
+    check_limit(
+        "frame", (tw::Frame{1} << 48) - 1, [](BitWriter& out, auto n) { put_frame(out, n); },
+        [](BitReader& in) { std::ignore = get_frame(in); });
+
     const auto terms = [](BitReader& in) { std::ignore = read_terms(in, {}); };
     check_limit(
         "tick rate", 10'000,
@@ -227,6 +204,14 @@ TEST_CASE("a client's inputs are read at their limits and refused just over them
     check_limit(
         "lead", history, [&](BitWriter& out, auto n) { put_inputs(out, present + n, 1, coder.idle()); },
         read);
+    check_limit(
+        "join data", 512,
+        [&](BitWriter& out, auto n) {
+            const tw::PlayerInput joining{
+                .value = coder.idle().value, .joined = true, .join_data = chat_of(n)};
+            coder.write(out, coder.idle(), 1, [&](tw::Frame) -> const tw::PlayerInput& { return joining; });
+        },
+        [&](BitReader& in) { coder.read(in, coder.idle(), 1, [](tw::Frame, const tw::PlayerInput&) {}); });
 
     // An input's size is known only once it has been decoded, for which a packet's size is the bound.
     for (const std::int64_t bytes : {257, 256}) {
@@ -321,24 +306,15 @@ TEST_CASE("a client that waits for a repair keeps 20 histories of frames and no 
     CHECK(receiver.given_up(1));
 }
 
-TEST_CASE("either end holds 1048576 entities and 1 GiB of records and takes no memory for more") {
-    EntityVersions versions;
-    std::uint32_t held = 0;
-    while (held < 1 << 20 && versions.add(tw::Entity::from_id(held), 0, std::nullopt)) ++held;
-    CHECK(held == 1 << 20);
-    std::optional<Handle> added;
-    CHECK(support::allocations_in(
-              [&] { added = versions.add(tw::Entity::from_id(held), 0, std::nullopt); }) == 0);
-    CHECK_FALSE(added);
-
+TEST_CASE("a record that is too large for what either end may hold takes no memory") {
     // A record counts twice, for the block that it may need.
-    constexpr std::size_t largest = EntityVersions::max_bytes / 2;
-    const std::unique_ptr<void, void (*)(void*)> zeros(std::calloc(largest + 1, 1), std::free);
-    const tw::ByteView record(static_cast<const std::byte*>(zeros.get()), largest + 1);
-    versions = EntityVersions();
+    constexpr std::size_t size = (512 << 20) + 1;
+    const std::unique_ptr<void, void (*)(void*)> zeros(std::calloc(size, 1), std::free);
+    const tw::ByteView record(static_cast<const std::byte*>(zeros.get()), size);
+    EntityVersions versions;
+    std::optional<Handle> added;
     CHECK(support::allocations_in([&] { added = versions.add(door, 0, record); }) == 0);
     CHECK_FALSE(added);
-    CHECK(versions.add(door, 0, record.first(largest)));
 }
 
 } // namespace limits_test

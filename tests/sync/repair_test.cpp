@@ -1,3 +1,4 @@
+#include "support/allocations.hpp"
 #include "support/check.hpp"
 #include "sync/lean/arbiter.hpp"
 #include "sync/lean/edit_coder.hpp"
@@ -177,11 +178,11 @@ TEST_CASE("edits may take half of a client's budget for good and a second's budg
     }
 }
 
-TEST_CASE("a repair is given up as soon as it has passed 16 MiB") {
+TEST_CASE("a repair of over 16 MiB is refused before memory is taken for it") {
     constexpr std::size_t mebibyte = 1 << 20;
     tw::Game game = make_game();
     game.setup([](tw::World& world) {
-        for (int i = 0; i < 20; ++i)
+        for (int i = 0; i < 16; ++i)
             world.spawn_as(prop(i), Scroll{std::vector<std::uint32_t>(mebibyte / 4)});
     });
     const tw::Timeline server(game, {.window = 1});
@@ -189,8 +190,11 @@ TEST_CASE("a repair is given up as soon as it has passed 16 MiB") {
     WorldLog world(server, log);
     world.capture();
     RepairRequest request{.hashes = {0}};
-    const tw::Bytes answer = written([&](BitWriter& out) { CHECK_FALSE(write_repair(out, request, world)); });
-    CHECK(answer.size() / mebibyte == 16);
+    tw::Bytes answer;
+    BitWriter out(answer);
+    bool whole = true;
+    CHECK(support::bytes_allocated_in([&] { whole = write_repair(out, request, world); }) < 100);
+    CHECK_FALSE(whole);
 }
 
 TEST_CASE("a queue of edits moves a client and a repair that is on its way does not") {

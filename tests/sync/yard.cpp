@@ -1,5 +1,6 @@
 #include "sync/yard.hpp"
 
+#include <timewarp/codec/encode.hpp>
 #include <timewarp/math/random.hpp>
 
 #include <algorithm>
@@ -106,6 +107,12 @@ std::vector<std::uint32_t> noise(std::size_t count, std::uint64_t seed) {
     std::vector<std::uint32_t> words(count);
     for (std::uint32_t& word : words) word = static_cast<std::uint32_t>(random.next());
     return words;
+}
+
+tw::Encoded chat_of(std::size_t bytes) {
+    Chat chat{std::string(bytes, 'x')};
+    while (tw::encode(chat).bytes().size() > bytes) chat.text.pop_back();
+    return tw::encode(chat);
 }
 
 Pad restless(tw::Frame frame, tw::Player player) {

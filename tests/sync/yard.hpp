@@ -119,6 +119,9 @@ struct Options {
 /// Numbers that no delta can shorten.
 [[nodiscard]] std::vector<std::uint32_t> noise(std::size_t count, std::uint64_t seed);
 
+/// The encoding of a Chat that takes exactly so many bytes.
+[[nodiscard]] tw::Encoded chat_of(std::size_t bytes);
+
 /// A restless player's pad, which depends on nothing but the arguments.
 [[nodiscard]] Pad restless(tw::Frame frame, tw::Player player);
 

@@ -382,6 +382,8 @@ TEST_CASE("random inputs of any type are valid and varied") {
 
 TEST_CASE("a sync test that could check nothing is refused") {
     CHECK_MISUSE(tw::sync_test<Pad>(make_game(), {.check_distance = 0}), "check_distance");
+    CHECK(tw::sync_test<Pad>(make_game(), {.check_distance = 1024, .frames = 10}));
+    CHECK_MISUSE(tw::sync_test<Pad>(make_game(), {.check_distance = 1025}), "check_distance");
     CHECK_MISUSE(tw::sync_test<Pad>(make_game(), {.frames = 0}), "frames");
     CHECK_MISUSE(tw::sync_test<Runner>(make_game()), "game.input()");
 }

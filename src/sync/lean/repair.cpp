@@ -13,7 +13,9 @@ namespace {
 
 constexpr unsigned part_hash_bits = 32;
 constexpr std::size_t max_parts = std::size_t{1} << max_part_bits;
-constexpr std::size_t max_repair_bits = 8 * BulkOptions{}.limits.max_message;
+constexpr std::size_t max_repair_bytes = BulkOptions{}.limits.max_message;
+/// The most that an entity takes in a repair, besides the size of its record in memory.
+constexpr std::size_t bytes_per_entity = 16;
 
 std::size_t part_of(Entity entity, std::size_t parts) noexcept {
     return static_cast<std::size_t>(mix(entity.id()) & (parts - 1));
@@ -72,13 +74,23 @@ bool write_repair(BitWriter& out, RepairRequest& request, WorldLog& world) {
     out.put_varint(request.number);
     put_frame(out, frame);
     for (const std::uint32_t difference : differences) out.put_bool(difference != 0);
+
+    const auto record_to_send = [&](Entity entity, Handle handle) {
+        const bool differs = differences[part_of(entity, differences.size())] != 0;
+        return differs ? versions.at(handle, frame).record : std::nullopt;
+    };
+    std::size_t bytes = out.bit_count() / 8 + 1;
+    for (const auto [entity, handle] : versions.entities()) {
+        if (const auto record = record_to_send(entity, handle)) bytes += bytes_per_entity + record->size();
+    }
+    if (bytes > max_repair_bytes) return false;
+
     Entity previous;
     for (const auto [entity, handle] : versions.entities()) {
-        if (differences[part_of(entity, differences.size())] == 0 || !versions.at(handle, frame).record)
-            continue;
+        if (!record_to_send(entity, handle)) continue;
         out.put_bool(true);
         put_entity(out, entity, std::exchange(previous, entity));
-        if (!world.write(out, handle, frame, std::nullopt) || out.bit_count() > max_repair_bits) return false;
+        if (!world.write(out, handle, frame, std::nullopt)) return false;
     }
     out.put_bool(false);
     return true;

@@ -25,7 +25,8 @@ struct RepairRequest {
 };
 
 /// Writes the answer, which starts with the request's number. False, with `out` half written, if it would
-/// hold a number that is not finite, or as soon as it is over 16 MiB. It uses up the request's hashes.
+/// hold a number that is not finite, or, before any entity is written, if it could be over 16 MiB. It uses up
+/// the request's hashes.
 [[nodiscard]] bool write_repair(BitWriter& out, RepairRequest& request, WorldLog& world);
 
 /// Reads the rest of the answer to a request that described `ours` in `parts`, and overwrites `theirs` with

@@ -1,4 +1,5 @@
 #include "party.hpp"
+#include "support/limits.hpp"
 #include "sync/peers/feed.hpp"
 #include "sync/peers/greeting.hpp"
 #include "sync/peers/partner.hpp"
@@ -100,17 +101,30 @@ TEST_CASE("a member's spoilt packets never reach a timeline as bad inputs") {
 TEST_CASE("inputs are taken up to the reach of a stream and refused beyond it") {
     Party party;
     End sender(party, 0, 1);
-    End::play(sender.ledger.own(), stream_reach + 1);
-    for (const tw::Frame count : {stream_reach, stream_reach + 1}) {
+    End::play(sender.ledger.own(), 513);
+    for (const tw::Frame count : {512, 513}) {
         tw::Bytes bytes;
         BitWriter out(bytes);
         sender.ledger.own().stream.write(out, sender.coder, 0, count, false);
         BitReader in(out.finish());
         InputStream stream(*sender.rules, sender.ledger.own().member, 0);
-        const bool within = count == stream_reach;
-        CHECK(stream.read(in, sender.coder, 0, 0).reading == (within ? Reading::sound : Reading::malformed));
+        const bool within = count == 512;
+        Reading reading{};
+        CHECK(support::allocations_in([&] { reading = stream.read(in, sender.coder, 0, 0).reading; }) == 0);
+        CHECK(reading == (within ? Reading::sound : Reading::malformed));
         CHECK(stream.last() == (within ? count : 0));
     }
+}
+
+TEST_CASE("a roster may name eight peers and a ninth is refused before any is read") {
+    support::check_limit(
+        "peers", 8,
+        [](BitWriter& out, auto n) {
+            Roster roster;
+            for (int index = 0; index < n; ++index) roster.admit({0, seat_of(index)}, 1);
+            roster.write(out);
+        },
+        [](BitReader& in) { std::ignore = Roster::read(in, 32); });
 }
 
 TEST_CASE("a spoilt feed is refused or runs") {

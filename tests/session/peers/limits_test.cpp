@@ -108,6 +108,32 @@ TEST_CASE("one frame of a peer's inputs may take 600 bytes and one input 256 on 
     CHECK_MISUSE(tw::Peer(make_game(), narrow(party[0], 1099)), "at least 1,100");
 }
 
+TEST_CASE("a peer's join data may take 512 bytes and its configuration 64 KiB") {
+    const auto encoding_of = [](std::size_t bytes) {
+        Speech speech{std::string(bytes, 'x')};
+        while (tw::encode(speech).bytes().size() > bytes) speech.text.pop_back();
+        return tw::encode(speech);
+    };
+    tw::Game game;
+    game.input<Stick>();
+    game.join_data<Speech>();
+    game.config<Speech>("Config");
+    const auto options = [&](std::size_t join_data, std::size_t config) {
+        tw::PeerOptions chosen{.join_data = encoding_of(join_data)};
+        chosen.match.config = encoding_of(config);
+        return chosen;
+    };
+    Party party;
+    CHECK_MISUSE(party.start_peer(0, options(513, 64 << 10), game), "512 bytes");
+    CHECK_MISUSE(party.start_peer(0, options(512, (64 << 10) + 1), game), "64 KiB");
+    for (const int index : {0, 1})
+        party.start_peer(index, Party::options_for(index, 2, options(512, 64 << 10)), game);
+    party.start_spectator(2, 0, {}, game);
+    party.run_until([&] { return party[2].confirmed() >= 0; });
+    party.check_agreed_at(party[0].confirmed() + 10);
+    CHECK(party[2].timeline().options().config.bytes().size() == 64 << 10);
+}
+
 TEST_CASE("peers play a game of 32 players from its first and last seats") {
     const tw::Game game = make_game({.players = 32});
     Party party;

@@ -293,6 +293,9 @@ TEST_CASE("options that make no sense are misuse") {
     CHECK_MISUSE(make({.join_data = tw::encode(Body{})}), "join_data");
     CHECK_MISUSE(make({.input_delay = 61}), "input_delay");
     CHECK_MISUSE(make({.prediction_limit = 121}), "prediction_limit");
+    CHECK_MISUSE(make({.checksum_interval = 65'537}), "checksum_interval");
+    CHECK_NOTHROW(make({.max_spectators = 64}));
+    CHECK_MISUSE(make({.max_spectators = 65}), "max_spectators");
     CHECK_MISUSE(make({.timeout = 1ms}), "timeout");
     CHECK_MISUSE(make({}).timeline(), "has_timeline()");
     CHECK_MISUSE(tw::Peer(make_game({.players = 33}), party[0].relay), "max_players");
