@@ -8,6 +8,7 @@ namespace timewarp::detail {
 namespace {
 
 constexpr std::size_t least_block = 32;
+constexpr std::size_t most_newcomers = 1024;
 
 std::size_t block_for(std::size_t size) noexcept {
     return std::bit_ceil(std::max(size, least_block));
@@ -21,6 +22,7 @@ std::size_t list_for(bool gone, std::size_t size) noexcept {
 
 EntityVersions::EntityVersions() {
     listings_.reserve(128);
+    newcomers_.reserve(128);
     tracks_.reserve(128);
     free_handles_.reserve(128);
     nodes_.reserve(4096);
@@ -28,24 +30,47 @@ EntityVersions::EntityVersions() {
     free_nodes_.fill(none);
 }
 
+const std::vector<EntityVersions::Listing>& EntityVersions::entities() const noexcept {
+    merge_newcomers();
+    return listings_;
+}
+
+void EntityVersions::merge_newcomers() const noexcept {
+    const std::ptrdiff_t known = std::ssize(listings_);
+    listings_.resize(listings_.size() + newcomers_.size());
+    auto unmoved_end = listings_.begin() + known;
+    for (auto moved = listings_.end(); !newcomers_.empty(); newcomers_.pop_back()) {
+        const Listing& last = newcomers_.back();
+        const auto place =
+            std::ranges::lower_bound(listings_.begin(), unmoved_end, last.entity, {}, &Listing::entity);
+        moved = std::move_backward(place, std::exchange(unmoved_end, place), moved);
+        *--moved = last;
+    }
+}
+
 std::optional<Handle> EntityVersions::find(Entity entity) const noexcept {
-    const auto listing = std::ranges::lower_bound(listings_, entity, {}, &Listing::entity);
-    if (listing == listings_.end() || listing->entity != entity) return std::nullopt;
-    return listing->handle;
+    for (const std::vector<Listing>* list : {&listings_, &newcomers_}) {
+        const auto listing = std::ranges::lower_bound(*list, entity, {}, &Listing::entity);
+        if (listing != list->end() && listing->entity == entity) return listing->handle;
+    }
+    return std::nullopt;
 }
 
 std::optional<Handle> EntityVersions::obtain(Entity entity) {
     if (const auto known = find(entity)) return known;
-    if (listings_.size() == max_replicated_entities) return std::nullopt;
+    if (listings_.size() + newcomers_.size() == max_replicated_entities) return std::nullopt;
     if (free_handles_.empty()) {
         free_handles_.push_back(handles());
         tracks_.emplace_back();
         free_handles_.reserve(tracks_.capacity());
+        listings_.reserve(tracks_.capacity());
+        newcomers_.reserve(std::min(tracks_.capacity(), most_newcomers));
     }
     const Handle handle = free_handles_.back();
     free_handles_.pop_back();
     tracks_[handle].entity = entity;
-    listings_.insert(std::ranges::lower_bound(listings_, entity, {}, &Listing::entity), {entity, handle});
+    newcomers_.insert(std::ranges::lower_bound(newcomers_, entity, {}, &Listing::entity), {entity, handle});
+    if (newcomers_.size() == most_newcomers) merge_newcomers();
     return handle;
 }
 
@@ -110,7 +135,7 @@ void EntityVersions::drop_oldest(Track& track) noexcept {
 }
 
 void EntityVersions::forget_before(Frame horizon) {
-    for (const Listing& listing : listings_) {
+    for (const Listing& listing : entities()) {
         Track& track = tracks_[listing.handle];
         while (track.oldest != track.newest && nodes_[nodes_[track.oldest].newer].frame <= horizon)
             drop_oldest(track);

@@ -42,8 +42,8 @@ public:
     /// past max_replicated_entities or max_bytes. `record` must not be one of this object's own.
     std::optional<Handle> add(Entity entity, Frame frame, std::optional<ByteView> record);
 
-    /// Every entity that has a version, ascending.
-    [[nodiscard]] const std::vector<Listing>& entities() const noexcept { return listings_; }
+    /// Every entity that has a version, ascending. Valid until the next add().
+    [[nodiscard]] const std::vector<Listing>& entities() const noexcept;
     [[nodiscard]] std::optional<Handle> find(Entity entity) const noexcept;
 
     /// All handles are below this.
@@ -75,11 +75,15 @@ private:
     };
 
     [[nodiscard]] std::optional<Handle> obtain(Entity entity);
+    void merge_newcomers() const noexcept;
     [[nodiscard]] std::uint32_t node_at(Handle handle, Frame frame) const noexcept;
     [[nodiscard]] std::uint32_t make_node(Frame frame, std::optional<ByteView> record);
     void drop_oldest(Track& track) noexcept;
 
-    std::vector<Listing> listings_;
+    mutable std::vector<Listing> listings_; ///< Ascending, with room for the newcomers.
+    /// Ascending too. They join the rest in batches, or entities that came in descending order would each
+    /// move all the others, and a faulty server could hold a client up for minutes.
+    mutable std::vector<Listing> newcomers_;
     std::vector<Track> tracks_;
     std::vector<Handle> free_handles_;
     std::vector<Node> nodes_;

@@ -70,7 +70,9 @@ TEST_CASE("a server replicates 1048575 entities and one more is misuse even if o
 TEST_CASE("a client remembers 1048576 entities that went and takes no memory for one more") {
     const auto gone = [](int first, int end) {
         return bulk_note(1, [&](BitWriter& out) {
-            for (int i = first; i < end; ++i) put_entry_kind(out, EntryKind::gone), put_entity(out, prop(i));
+            // Descending, which is the most work.
+            for (int i = end - 1; i >= first; --i)
+                put_entry_kind(out, EntryKind::gone), put_entity(out, prop(i));
         });
     };
     const auto rules = rules_of(make_game());

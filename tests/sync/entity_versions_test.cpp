@@ -44,4 +44,23 @@ TEST_CASE("an entity's version at a frame is its latest by then whatever came or
     CHECK(forgotten > 0);
 }
 
+TEST_CASE("entities are found at once and listed in ascending order in whatever order they came") {
+    using namespace tw::detail;
+    tw::Random random(1);
+    EntityVersions versions;
+    std::map<tw::Entity, Handle> expected;
+    for (const int batch : {1, 7, 3000, 1, 1500}) {
+        for (int i = 0; i < batch; ++i) {
+            const tw::Entity entity = tw::Entity::from_id(random.below(10'000));
+            const Handle handle = versions.add(entity, 0, std::nullopt).value();
+            REQUIRE(expected.emplace(entity, handle).first->second == handle);
+            REQUIRE(versions.find(entity) == handle);
+        }
+        const auto same = [](const EntityVersions::Listing& listing, const auto& pair) {
+            return listing.entity == pair.first && listing.handle == pair.second;
+        };
+        CHECK(std::ranges::equal(versions.entities(), expected, same));
+    }
+}
+
 } // namespace entity_versions_test
