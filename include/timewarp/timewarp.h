@@ -213,7 +213,8 @@ tw_server* tw_server_create(const tw_game* game, const tw_server_options* option
 void tw_server_destroy(tw_server* server);
 /// The port that it listens on.
 uint16_t tw_server_port(const tw_server* server);
-/// Takes in what has arrived, runs the frames that are due, and sends what they made. `now` never goes back.
+/// Takes in what has arrived, runs the frames that are due, and sends what they made.
+/// It fails if `now` goes back.
 bool tw_server_update(tw_server* server, int64_t now);
 /// When the next frame is due, for a loop that sleeps.
 int64_t tw_server_next_tick(const tw_server* server);
@@ -238,7 +239,7 @@ tw_client* tw_client_create(const tw_game* game, const tw_client_options* option
 /// Tells the server, and closes the socket.
 void tw_client_destroy(tw_client* client);
 /// Takes in what has arrived, rolls back at most once, runs the ticks that are due, and sends their inputs.
-/// Call it for each frame that is drawn. `now` never goes back.
+/// Call it for each frame that is drawn. It fails if `now` goes back.
 bool tw_client_update(tw_client* client, int64_t now);
 /// Null while it connects or plays. Then, for as long as it lives, why it was refused or disconnected.
 const char* tw_client_end_reason(const tw_client* client);

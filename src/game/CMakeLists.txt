@@ -1,1 +1,1 @@
-target_sources(timewarp PRIVATE game.cpp locals.cpp rules.cpp simulation.cpp step.cpp)
+target_sources(timewarp PRIVATE call_system.cpp game.cpp locals.cpp rules.cpp simulation.cpp step.cpp)

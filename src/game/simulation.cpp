@@ -1,5 +1,6 @@
 #include "game/simulation.hpp"
 
+#include "game/call_system.hpp"
 #include "world/edits.hpp"
 
 #include <timewarp/world/detail/ids.hpp>
@@ -57,7 +58,7 @@ inline void Simulation::run_system(const System& system, const WatchStep& step,
     Store& store = store_of(world_);
     {
         const Store::Borrow borrow(store);
-        system.write ? system.write(world_, step) : system.watch(world_, step);
+        call_system(system, world_, step);
     }
     store.merge();
     if (after_system != nullptr && system.write) (*after_system)(system.name);

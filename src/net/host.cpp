@@ -20,8 +20,8 @@ Wording wording_of(DisconnectReason reason) noexcept {
     case replaced: return {"replaced", "the same client id or address connected again"};
     case flooding: return {"flooding", "the client sent datagrams faster than the limit"};
     case no_answer:
-        return {"no_answer", "no answer: the server is down or unreachable, runs another game, or, if it is "
-                             "a secure one, wants a fresh token made with its key"};
+        return {"no_answer", "no answer: the server is down or unreachable, has another protocol_id, or, if "
+                             "it is a secure one, wants a fresh token made with its key"};
     case handshake_timed_out:
         return {"handshake_timed_out", "the server answered, but went silent before the handshake was done"};
     case server_full: return {"server_full", "the server is full"};

@@ -13,6 +13,7 @@ namespace {
 using detail::LinkDirection;
 
 constexpr std::size_t no_parcel = SIZE_MAX;
+constexpr int max_reads_in_vain = 100;
 
 } // namespace
 
@@ -30,6 +31,7 @@ class SimulatedNetwork::Impl {
         std::size_t first = no_parcel;
         std::size_t last = no_parcel;
         std::size_t count = 0;
+        int reads_in_vain = 0; // While datagrams waited for a clock that nobody had moved.
     };
 
     /// A parcel's coming out of a link: into `then`, or else into the inbox.
@@ -105,7 +107,15 @@ public:
     }
 
     void advance_to(Time now) {
+        driven_ = true;
         now_ = std::max(now_, now);
+        run_due_hops();
+    }
+
+    [[nodiscard]] Time now() const noexcept { return now_; }
+
+private:
+    void run_due_hops() {
         while (!hops_.empty() && hops_.top().due <= now_) {
             const Hop hop = hops_.top();
             hops_.pop();
@@ -117,9 +127,6 @@ public:
         }
     }
 
-    [[nodiscard]] Time now() const noexcept { return now_; }
-
-private:
     [[nodiscard]] std::uint64_t seed_for(const Address& from, const Address& to) const {
         return detail::mix_pair(detail::mix_pair(seed_, from.hash()), to.hash());
     }
@@ -137,7 +144,7 @@ private:
             if (direct == nullptr) hop.then = &receiver->second.down;
         }
         cross(direct != nullptr ? *direct : sender.up, now_, hop);
-        advance_to(now_);
+        run_due_hops();
     }
 
     /// Puts the hop's parcel into a link, and schedules whatever will come out.
@@ -166,7 +173,13 @@ private:
 
     /// The oldest unread parcel, valid until the next post().
     const Parcel* collect(Inbox& inbox) {
-        if (inbox.count == 0) return nullptr;
+        if (inbox.count == 0) {
+            if (!driven_ && !hops_.empty() && ++inbox.reads_in_vain > max_reads_in_vain) {
+                detail::fail("a SimulatedNetwork's clock has never moved, so its datagrams cannot arrive. "
+                             "Call network.advance_to(now) before each round of updates.");
+            }
+            return nullptr;
+        }
         --inbox.count;
         const std::size_t parcel = std::exchange(inbox.first, parcels_[inbox.first].next);
         recycle(parcel);
@@ -190,6 +203,7 @@ private:
 
     std::uint64_t seed_;
     Time now_{};
+    bool driven_ = false;
     std::unordered_map<Address, Endpoint> endpoints_;
     std::map<std::pair<Address, Address>, LinkDirection> direct_;
     std::vector<Parcel> parcels_ = roomy<Parcel>();

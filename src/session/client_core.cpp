@@ -87,7 +87,7 @@ void Client::Impl::set_input_delay(const InputDelay& delay) {
 
 void Client::Impl::update(Time now) {
     const auto busy = detail::enter(busy_, "Client::update()");
-    const auto custody = custody_.keep([this] { return timeline_.get(); });
+    const auto custody = custody_.keep(now, [this] { return timeline_.get(); });
     now_ = now;
     final_frames_ = {};
     if (state_ != ClientState::ended) {

@@ -58,7 +58,7 @@ void Server::Impl::start_match(const MatchOptions& match) {
 
 void Server::Impl::update(Time now) {
     const auto busy = detail::enter(busy_, "Server::update()");
-    const auto custody = custody_.keep([this] { return &match_->timeline; });
+    const auto custody = custody_.keep(now, [this] { return &match_->timeline; });
     now_ = now;
     host_->update(now);
     for (const HostEvent& event : host_->events()) take_host_event(event);

@@ -272,4 +272,27 @@ TEST_CASE("mistakes in a game are named with their cure") {
         "max_view_lag");
 }
 
+TEST_CASE("a mistake in a system names the system and the frame") {
+    tw::Game game = rolling_game();
+    game.system("steer", [](tw::World& world, const tw::Step& step) {
+        if (step.frame() == 3) world.set(ball, Velocity{});
+    });
+    game.watch("draw", [](const tw::World&, const tw::WatchStep& step) { std::ignore = step.predicted(2); },
+               {.runs = tw::Runs::replays_only});
+
+    tw::Timeline timeline = run(game, 2);
+    CHECK_MISUSE(timeline.advance(), "before making a Timeline. In the system \"steer\", frame 3.");
+    CHECK(timeline.world().get<Position>(ball).x == 20);
+    REQUIRE_OK(timeline.request_rollback(1));
+    CHECK_MISUSE(timeline.reconcile(), "In the system \"draw\", replaying frame 2.");
+}
+
+TEST_CASE("empty braces are the default options") {
+    const tw::Game plain({}), fast({.tick_rate = 120}), positional({30});
+    CHECK(plain.options().tick_rate == tw::GameOptions{}.tick_rate);
+    CHECK(fast.options().tick_rate == 120);
+    CHECK(positional.options().tick_rate == 30);
+    static_assert(requires { tw::Presenter({}), tw::ClipRecorder({}); });
+}
+
 } // namespace game_test

@@ -141,6 +141,20 @@ TEST_CASE("an endpoint that is never read holds a bounded number of datagrams") 
     CHECK(drain(link.server).size() == SimulatedNetwork::max_unread);
 }
 
+TEST_CASE("a loop that never moves the network's clock is told so") {
+    const auto poll = [](Link& link) {
+        link.send_up(1);
+        std::size_t arrived = 0;
+        for (int i = 0; i < 1000; ++i) arrived += drain(link.server).size();
+        return arrived;
+    };
+    Link forgotten({.round_trip = 100ms}), paused({.round_trip = 100ms}), perfect({});
+    CHECK_MISUSE(poll(forgotten), "Call network.advance_to(now)");
+    paused.network.advance_to(Time());
+    CHECK(poll(paused) == 0);
+    CHECK(poll(perfect) == 1);
+}
+
 TEST_CASE("impossible links and unknown endpoints are misuse") {
     CHECK_MISUSE(Link({.loss_percent = 101}), "from 0 to 100");
     CHECK_MISUSE(Link({.jitter = -1ms}), "negative");

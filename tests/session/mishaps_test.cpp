@@ -66,6 +66,17 @@ TEST_CASE("a session whose timeline is moved from outside says so") {
     CHECK_NOTHROW(arena.server->update(arena.now()));
 }
 
+TEST_CASE("a session whose time goes back says so and can go on") {
+    Arena arena;
+    Guest& guest = arena.join();
+    CHECK_MISUSE(guest->update(tw::Time(16ms)), "an earlier time than before");
+    CHECK_MISUSE(arena.server->update(tw::Time(16ms)), "an earlier time than before");
+
+    const tw::Frame before = guest->timeline().frame();
+    arena.run(100ms);
+    CHECK(guest->timeline().frame() > before);
+}
+
 TEST_CASE("a session that is given the wrong end of a host says so") {
     Arena arena;
     CHECK_MISUSE(tw::Client(make_game(), arena.host), "the server end");

@@ -73,6 +73,31 @@ TEST_CASE("queries go in ascending id and can join and exclude and pair") {
     CHECK(sums == std::vector{21, 4, 41, 23, 60, 43});
 }
 
+TEST_CASE("a callback may copy a tag or what it only reads and may be generic") {
+    const tw::Timeline timeline = run([](tw::World& world) {
+        world.each<Number, Tag>([](Number& number, Tag) { number.value *= 10; });
+        world.each<Number>([](auto& number) { ++number.value; });
+        world.each<const Number>(
+            [&](tw::Entity entity, Number copy) { world.set(entity, Number{-copy.value}); });
+    });
+    CHECK(numbers(timeline.world()) == std::vector{-2, -21, -4, -41});
+
+    int sum = 0;
+    timeline.world().each<Number>([&](Number copy) { sum += copy.value; });
+    CHECK(sum == -68);
+}
+
+TEST_CASE("a copy of a writable component is seen in any callback that has one signature") {
+    using tw::detail::loses_writes;
+    const auto changeable = [](tw::Entity, Number) mutable noexcept {};
+    CHECK(loses_writes<decltype(changeable), tw::Entity, Number&>());
+    CHECK(loses_writes<void(Number), Number&>());
+    CHECK(loses_writes<void (*)(Label&, Number) noexcept, Label&, Number&>());
+    CHECK(loses_writes<const std::function<void(Number)>&, Number&>());
+    CHECK_FALSE(loses_writes<void(const Number&), Number&>());
+    CHECK_FALSE(loses_writes<void(tw::Entity, tw::Entity&), tw::Entity, tw::Entity&>());
+}
+
 TEST_CASE("a count is of the entities that have all the types") {
     const tw::Timeline timeline(base_game());
     CHECK(timeline.world().count<Number>() == 4);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <timewarp/base/detail/empty_braces.hpp>
 #include <timewarp/game/detail/erase_options.hpp>
 #include <timewarp/game/options.hpp>
 #include <timewarp/game/step.hpp>
@@ -40,6 +41,8 @@ class Game {
 public:
     /// An option outside its range is Misuse.
     explicit Game(GameOptions options = {});
+    /// Lets `Game({})` mean the default options.
+    explicit Game(detail::EmptyBraces) : Game() {}
 
     [[nodiscard]] const GameOptions& options() const noexcept { return rules_.options; }
 

@@ -64,7 +64,8 @@ public:
     void set_link(const Address& a, const Address& b, const LinkOptions& link);
 
     /// Moves the network's clock, which starts at `Time{}` and never goes back. Call it before updating
-    /// whatever uses the endpoints.
+    /// whatever uses the endpoints. If it is never called, an endpoint that keeps waiting in vain while
+    /// datagrams are under way raises Misuse.
     void advance_to(Time now);
     /// What advance_to() was last given.
     [[nodiscard]] Time now() const noexcept;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <timewarp/base/detail/empty_braces.hpp>
 #include <timewarp/base/detail/function_ref.hpp>
 #include <timewarp/base/detail/owned.hpp>
 #include <timewarp/codec/encode.hpp>
@@ -33,6 +34,8 @@ struct PresenterOptions {
 class Presenter {
 public:
     explicit Presenter(PresenterOptions options = {});
+    /// Lets `Presenter({})` mean the default options.
+    explicit Presenter(detail::EmptyBraces) : Presenter() {}
     Presenter(Presenter&& other) noexcept;
     Presenter& operator=(Presenter&& other) noexcept;
     ~Presenter();

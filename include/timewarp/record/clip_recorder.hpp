@@ -1,5 +1,6 @@
 #pragma once
 
+#include <timewarp/base/detail/empty_braces.hpp>
 #include <timewarp/base/detail/owned.hpp>
 #include <timewarp/record/recording.hpp>
 
@@ -23,6 +24,8 @@ struct ClipOptions {
 class ClipRecorder {
 public:
     explicit ClipRecorder(const ClipOptions& options = {});
+    /// Lets `ClipRecorder({})` mean the default options.
+    explicit ClipRecorder(detail::EmptyBraces) : ClipRecorder() {}
     ClipRecorder(ClipRecorder&&) noexcept;
     ClipRecorder& operator=(ClipRecorder&&) noexcept;
     ~ClipRecorder();

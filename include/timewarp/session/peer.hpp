@@ -72,7 +72,7 @@ public:
     ~Peer();
 
     /// Takes in what has arrived, rolls back at most once, runs the ticks that are due and sends their
-    /// inputs. Call it for each frame that is drawn. `now` never goes back.
+    /// inputs. Call it for each frame that is drawn. A `now` that goes back is Misuse.
     void update(Time now);
     /// The moment at which the next tick is due. A loop may sleep for `next_tick() - now`.
     [[nodiscard]] Time next_tick() const;

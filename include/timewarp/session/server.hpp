@@ -26,7 +26,7 @@ public:
     ~Server();
 
     /// Updates the host, takes in what has arrived, runs the frames that are due and sends what they made.
-    /// `now` never goes back.
+    /// A `now` that goes back is Misuse.
     void update(Time now);
     /// The moment at which the next frame is due. A loop may sleep for `next_tick() - now`.
     [[nodiscard]] Time next_tick() const;

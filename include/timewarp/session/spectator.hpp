@@ -58,8 +58,9 @@ public:
     Spectator& operator=(Spectator&&) noexcept;
     ~Spectator();
 
-    /// Takes in what has arrived and runs the frames that are due. `now` never goes back.
+    /// Takes in what has arrived and runs the frames that are due. A `now` that goes back is Misuse.
     void update(Time now);
+    /// The moment at which the next frame is due. A loop may sleep for `next_tick() - now`.
     [[nodiscard]] Time next_tick() const;
 
     /// Once its peer has gone, it plays what it has and is then `ended`.

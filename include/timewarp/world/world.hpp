@@ -1,6 +1,7 @@
 #pragma once
 
 #include <timewarp/math/random.hpp>
+#include <timewarp/world/detail/callback.hpp>
 #include <timewarp/world/detail/join.hpp>
 #include <timewarp/world/detail/store.hpp>
 #include <timewarp/world/entity.hpp>
@@ -77,6 +78,9 @@ public:
 
     /// Calls f(entity, A&, const B&), or f(A&, const B&), for each entity that has all the types, in
     /// ascending id. Mark as const what is only read: the rest is saved for rollback. Calls may nest.
+    ///
+    /// Taking A by value does not compile, unless it is an empty tag, since a write to the copy would be
+    /// lost. A generic lambda cannot be checked for that: give it `auto&`.
     template <class... Ts, class F> void each(F&& f) { each<Ts...>(without<>, f); }
 
     /// The same, less the entities that have any of the excluded types.
@@ -87,7 +91,9 @@ public:
     }
 
     /// Calls f(a, a's values..., b, b's values...) once for each two entities a < b that have all the types.
+    /// As with each(), what is not const must be taken by reference.
     template <class... Ts, class F> void each_pair(F&& f) {
+        detail::require_references<F, Entity, Ts&..., Entity, Ts&...>();
         const detail::Join<Ts...> join(store_);
         join.from(0, [&](detail::Row row, Entity a, Ts&... first) {
             join.from(row + 1, [&](detail::Row, Entity b, Ts&... second) {

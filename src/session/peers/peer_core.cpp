@@ -100,7 +100,7 @@ void Peer::Impl::call(std::uint64_t plan) {
 
 void Peer::Impl::update(Time now) {
     const auto busy = detail::enter(busy_, "Peer::update()");
-    const auto custody = station.keep_timeline();
+    const auto custody = station.keep_timeline(now);
     now_ = now;
     if (clock) clock->advance(now);
     receive(now);

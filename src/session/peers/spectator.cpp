@@ -34,7 +34,7 @@ public:
 
     void update(Time now) {
         const auto guard = detail::enter(busy, "Spectator::update()");
-        const auto custody = station.keep_timeline();
+        const auto custody = station.keep_timeline(now);
         station.receive(
             now, [](const Datagram&) { return false; }, [](const Call&, const Address&) { return Answer(); });
         station.connect(now);

@@ -41,8 +41,8 @@ public:
     void call(Seats seats, std::vector<Caller::Line> lines, std::uint64_t plan);
 
     /// For the scope of an update: see Custody.
-    [[nodiscard]] auto keep_timeline() {
-        return custody_.keep([this] { return match ? &match->timeline() : nullptr; });
+    [[nodiscard]] auto keep_timeline(Time now) {
+        return custody_.keep(now, [this] { return match ? &match->timeline() : nullptr; });
     }
 
     /// Starts an update. It offers each waiting datagram to `take`, and each call of our build to `answer`.

@@ -310,6 +310,13 @@ TEST_CASE("a peer whose timeline is moved from outside says so") {
     CHECK_MISUSE(peer.update(tw::Time(1s)), "call only its update()");
 }
 
+TEST_CASE("a peer whose time goes back says so") {
+    Party party;
+    tw::Peer peer(make_game(), party[0].relay);
+    peer.update(tw::Time(17ms));
+    CHECK_MISUSE(peer.update(tw::Time(16ms)), "an earlier time than before");
+}
+
 TEST_CASE("peers agree at the longest delay and prediction limit") {
     Party party({.round_trip = 1500ms, .jitter = 100ms, .loss_percent = 10});
     party.start_founders(3, {.input_delay = 60, .prediction_limit = 120, .timeout = 5s});

@@ -87,15 +87,4 @@ private:
     bool lined_up_ = true;
 };
 
-/// Calls a query's callback, which may leave out the entity.
-template <class F, class... Ts> void call_with_row(F& f, Entity entity, Ts&... values) {
-    if constexpr (std::is_invocable_v<F&, Entity, Ts&...>) {
-        f(entity, values...);
-    } else {
-        static_assert(std::is_invocable_v<F&, Ts&...>,
-                      "timewarp: each<A, const B> calls f(Entity, A&, const B&) or f(A&, const B&).");
-        f(values...);
-    }
-}
-
 } // namespace timewarp::detail
