@@ -8,6 +8,9 @@
 namespace timewarp::detail {
 namespace {
 
+/// A system that tosses a coin of its own looks misled in up to a quarter of single trials.
+constexpr int trials = 8;
+
 /// Read-only systems may draw or count, and would take these frames for fresh ones.
 Timeline unwatched_twin(const Game& game, TimelineOptions options) {
     options.window = options.horizon = 1;
@@ -48,12 +51,15 @@ bool Newcomer::misled_by_encoding(const FrameTrace& first_run) {
     const Bytes encoding = copied_.encode();
     BitReader in(encoding, Floats::any); // Snapshot::decode() would refuse an infinity, which peers may hold.
     if (!decode_snapshot(data_of(decoded_), in)) return false;
-    run_from(decoded_);
-    if (running_.ends_as(first_run)) return false;
+    for (int trial = 0; trial < trials; ++trial) {
+        run_from(decoded_);
+        if (running_.ends_as(first_run)) return false;
 
-    std::swap(running_, misled_);
-    run_from(copied_);
-    return running_.ends_as(first_run);
+        std::swap(running_, misled_);
+        run_from(copied_);
+        if (!running_.ends_as(first_run)) return false;
+    }
+    return true;
 }
 
 void Newcomer::run_from(const Snapshot& state) {

@@ -183,6 +183,13 @@ TEST_CASE("further replays tell randomness from a clock") {
           })).cause == tw::LikelyCause::clock);
 }
 
+TEST_CASE("a coin from outside the world is not taken for a field that serialize leaves out") {
+    for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+        const tw::Game game = with_luck_from([coin = tw::Random(seed)]() mutable { return coin.below(2); });
+        CHECK(tw::sync_test<Pad>(game).desync.value().cause != tw::LikelyCause::omitted_field);
+    }
+}
+
 TEST_CASE("the same values in another order are put down to iteration") {
     const auto outside = std::make_shared<tw::Random>(3);
     const tw::Game game = make_game([outside](tw::World& world, const tw::Step& step) {
