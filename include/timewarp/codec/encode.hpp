@@ -3,7 +3,6 @@
 #include <timewarp/codec/detail/walker.hpp>
 #include <timewarp/codec/encoded.hpp>
 
-#include <array>
 #include <optional>
 
 namespace timewarp {
@@ -18,12 +17,12 @@ namespace detail {
 template <class T> [[nodiscard]] Encoded encode(const T& value) {
     Encoded encoded;
     detail::run_walk<T>([&] {
-        std::array<std::byte, 256> buffer;
-        Bytes overflow;
-        detail::BitWriter out(buffer, overflow);
+        // In place: a copy would load wider than the writer stores, and so wait for each store to finish.
+        detail::BitWriter out(encoded.small_, encoded.large_);
         detail::write_value(value, out);
         if (!out.ok()) detail::fail_too_large_to_encode();
-        encoded.assign(out.finish());
+        const ByteView bytes = out.finish();
+        if (bytes.data() == encoded.small_.data()) encoded.small_size_ = bytes.size();
     });
     return encoded;
 }

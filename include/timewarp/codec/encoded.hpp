@@ -40,6 +40,8 @@ public:
     friend bool operator==(const Encoded& a, const Encoded& b) noexcept { return a.equals(b.bytes()); }
 
 private:
+    template <class T> friend Encoded encode(const T& value);
+
     void assign_large(ByteView bytes);
     [[nodiscard]] bool equals(ByteView other) const noexcept;
 
