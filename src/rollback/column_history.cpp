@@ -12,6 +12,15 @@ ColumnHistory::ColumnHistory(Column& column, std::size_t slots)
     column.expect_journals(slots / 2 + 4);
 }
 
+std::size_t ColumnHistory::whole_bytes_from(std::size_t slot) const noexcept {
+    std::size_t values = 0;
+    for (; slot < empty_from_; ++slot) {
+        if (const Journal* journal = at(slot); journal != nullptr && journal->whole)
+            values += journal->values.size();
+    }
+    return values * column_->type().info.size;
+}
+
 void ColumnHistory::fast_forward(std::size_t slot) noexcept {
     for (supersede(slot); done_ < end(); ++done_) {
         if (Journal* journal = at(done_)) column_->exchange(*journal, false);

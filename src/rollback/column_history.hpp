@@ -64,6 +64,9 @@ public:
         if (empty_from_ != 0 && slot < done_) undo_from(slot, changed);
     }
 
+    /// How many bytes the whole journals from `slot` on hold.
+    [[nodiscard]] std::size_t whole_bytes_from(std::size_t slot) const noexcept;
+
     /// Ends a replay by redoing the old run from `slot` on. The column must be as that run had it there.
     void fast_forward(std::size_t slot) noexcept;
 

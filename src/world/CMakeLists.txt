@@ -14,6 +14,7 @@ target_sources(timewarp PRIVATE
   id_index.cpp
   journal.cpp
   lifecycle.cpp
+  merge_plan.cpp
   new_rows.cpp
   row_merger.cpp
   row_set.cpp

@@ -12,6 +12,9 @@ namespace {
 /// Past this share of the rows, too, one copy is the cheaper.
 constexpr std::size_t most_rows_logged_divisor = 8;
 
+/// A smaller column is never saved past the caches.
+constexpr std::size_t least_streamed_bytes = std::size_t{32} << 10;
+
 } // namespace
 
 Column::Column(const StateType& type, RowSetRef rows, ColumnActivity& activity)
@@ -28,22 +31,15 @@ void* Column::modify(Entity entity) {
     return values_[row];
 }
 
-void* Column::add(Entity entity, const void* value) {
-    // If the entity has a hidden row, that one still goes, and references to it keep the old value.
-    note_unmerged();
-    return new_rows_.add(entity, value);
-}
-
 void Column::remove(Entity entity) {
     const Row row = visible_row(entity);
     row != no_row ? hide(row) : new_rows_.drop(entity);
 }
 
-void Column::hide(Row row) {
+void Column::begin_hiding() {
     note_unmerged();
     if (hidden_.size() * 64 < values_.size()) make_room_to_hide();
-    removed_.push_back(row);
-    hidden_[row / 64] |= std::uint64_t{1} << row % 64;
+    rows_->fetch();
     plain_rows_ = {};
     activity_->hiding = Hiding::yes;
 }
@@ -108,9 +104,14 @@ void Column::expect_journals(std::size_t count) noexcept {
     journals_.expect(count);
     // Where a window's worth of copies outgrows the caches, passing through them would fetch each line only
     // to overwrite it, and push out the live columns.
-    constexpr std::size_t least_column_bytes = std::size_t{32} << 10;
     constexpr std::size_t least_history_bytes = std::size_t{2} << 20;
-    streamed_bytes_ = std::max(least_column_bytes, least_history_bytes / count);
+    streamed_bytes_ = std::max(least_streamed_bytes, least_history_bytes / count);
+}
+
+void Column::expect_replay(std::size_t bytes) noexcept {
+    // One replay after another overwrites the same few journals, which a last-level cache may well hold.
+    constexpr std::size_t cache_bytes = std::size_t{32} << 20;
+    streamed_bytes_ = bytes > cache_bytes ? least_streamed_bytes : SIZE_MAX;
 }
 
 void Column::stock(std::size_t journals) {

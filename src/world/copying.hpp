@@ -15,8 +15,9 @@ namespace timewarp::detail {
 }
 
 /// Calls f(size), with a constant if it is a common one, so that a memcpy of that size needs no call.
-template <class F> void with_size(std::size_t size, const F& f) {
+template <class F> inline void with_size(std::size_t size, const F& f) {
     switch (size) {
+    case 1: return f(std::integral_constant<std::size_t, 1>());
     case 4: return f(std::integral_constant<std::size_t, 4>());
     case 8: return f(std::integral_constant<std::size_t, 8>());
     case 12: return f(std::integral_constant<std::size_t, 12>());

@@ -1,7 +1,8 @@
 #include "world/lifecycle.hpp"
 
 #include "world/builtins.hpp"
-#include "world/copying.hpp"
+
+#include <timewarp/codec/detail/inline.hpp>
 
 #include <algorithm>
 
@@ -9,13 +10,10 @@ namespace timewarp::detail {
 namespace {
 
 /// Moves a living entity's values into a new grave.
-void bury(Store& store, Entity entity, Entity went_with) {
-    // Once a row is hidden, the merge will read every id. If they come now, the look-ups until then gain too.
-    const Column& entities = store.entities();
-    if (store.activity().hiding == Hiding::no && entities.visible_row(entity) != no_row)
-        fetch_ahead(std::as_bytes(entities.rows()->ids()));
+TIMEWARP_FLATTEN void bury(Store& store, Entity entity, Entity went_with) {
     store.graves().dig(entity, went_with);
     for (Column& column : store.columns()) {
+        if (column.empty() || column.type().resource()) continue;
         if (const Row row = column.visible_row(entity); row != no_row) {
             store.graves().bury(column.type().id, column.values()[row]);
             column.hide(row);

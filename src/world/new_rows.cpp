@@ -20,8 +20,19 @@ const void* NewRows::find(Entity entity) const noexcept {
 
 void* NewRows::add(Entity entity, const void* value) {
     const std::size_t i = ids_.size();
+    if (value == nullptr || i % block == 0 || !type_->trivially_copyable) return add_any(entity, value);
+    // Nothing destroys such values, so their block need not count them.
+    void* const place = blocks_[i / block][i % block];
+    ids_.push_back(entity);
+    with_size(type_->size, [=](auto size) { std::memcpy(place, value, size); });
+    return place;
+}
+
+void* NewRows::add_any(Entity entity, const void* value) {
+    const std::size_t i = ids_.size();
     if (i / block == blocks_.size()) add_block();
     ValueArray& values = blocks_[i / block];
+    if (type_->trivially_copyable) values.resize_unchecked(i % block);
     if (value != nullptr) {
         append_one(values, value);
     } else {

@@ -3,145 +3,118 @@
 #include "world/copying.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
-#include <ranges>
 
 namespace timewarp::detail {
 
-void RowMerger::merge(Column& column, std::span<const Column> all, RowSetPool& sets) {
-    if (!planned_for(column)) {
-        plan(column, sets);
-        const auto twin = std::ranges::find_if(
-            all, [&](const Column& other) { return same_ids(other.rows()->ids(), after_->ids()); });
-        if (twin != all.end()) after_ = twin->rows();
+RowMerger::RowMerger(std::size_t columns) {
+    alike_.reserve(columns);
+    shifted_.reserve(columns);
+}
+
+void RowMerger::merge(std::vector<Column*>& unmerged, std::span<const Column> all, RowSetPool& sets) {
+    const auto length = [](const Column* column) { return column->values_.size(); };
+    for (RowSetRef before; !unmerged.empty();) {
+        // The longest goes first, because the ids of others may be a part of its own.
+        const Column& lead = **std::ranges::max_element(unmerged, {}, length);
+        const bool part_of_last = before && lead.rows_->host() == &*before;
+        if (!part_of_last || !narrow_plan(lead, sets)) plan(lead, sets);
+        before = lead.rows_;
+        removed_ = lead.removed_;
+        share_ids(all, sets);
+        after_->follow(*before, removed_, lead.new_rows_.ids());
+
+        alike_.clear();
+        for (Column* column : unmerged) {
+            if (column == &lead || (column->rows_ == before && changes_as_planned(*column, 0)))
+                alike_.push_back(column);
+        }
+        shift_in_place();
+        for (Column* column : alike_) {
+            if (column->unmerged_) merge_into_copy(*column);
+        }
+        std::erase_if(unmerged, [](const Column* column) { return !column->unmerged_; });
     }
-    carry_out(column);
 }
 
 void RowMerger::reserve(std::size_t rows) {
+    plan_.reserve(rows);
     removed_.reserve(rows);
-    added_.reserve(rows);
-    sorted_removed_.reserve(rows);
-    sorted_added_.reserve(rows);
-    places_.reserve(rows);
-    pieces_.reserve(2 * rows + 1);
 }
 
-bool RowMerger::planned_for(const Column& column) const noexcept {
-    return before_ == column.rows_ && removed_ == column.removed_ && same_ids(added_, column.new_rows_.ids());
+bool RowMerger::changes_as_planned(const Column& column, Row first_row) const noexcept {
+    if (!plan_.adds(column.new_rows_.ids())) return false;
+    if (first_row == 0) return column.removed_ == removed_;
+    return std::ranges::equal(column.removed_, removed_, {},
+                              [first_row](Row row) { return first_row + row; });
+}
+
+bool RowMerger::narrow_plan(const Column& column, RowSetPool& sets) {
+    const Row first = column.rows_->first_in_host();
+    const auto count = static_cast<Row>(column.values_.size());
+    if (!changes_as_planned(column, first) || !plan_.narrow(first, count)) return false;
+    after_ = sets.part_of(after_, first, plan_.size());
+    return true;
 }
 
 void RowMerger::plan(const Column& column, RowSetPool& sets) {
-    before_ = column.rows_;
-    if (!same_ids(added_, column.new_rows_.ids())) sort_added(column.new_rows_.ids());
-    sort_removed(column);
-    cut_pieces();
-
-    const std::span<const Entity> ids = before_->ids();
-    after_ = sets.make(ids.size() - removed_.size() + sorted_added_.size(), [&](Entity* out) {
-        for (const Piece& piece : pieces_) {
-            std::copy_n(ids.data() + piece.first, piece.count, out + piece.to);
-            if (piece.added != no_row) out[piece.to + piece.count] = added_[piece.added];
-        }
+    const RowSet& before = *column.rows_;
+    plan_.make(before, column.new_rows_.ids(), column.hidden_, column.removed_.size());
+    after_ = sets.make(plan_.size(), [&](Entity* ids) {
+        plan_.copy_pieces(ids, before.ids().data(), sizeof(Entity));
+        for (const MergePlan::Arrival& arrival : plan_.arrivals()) ids[arrival.to] = arrival.entity;
     });
-    after_->follow(*before_, removed_, added_);
 }
 
-void RowMerger::sort_added(std::span<const Entity> added) {
-    added_.assign(added.begin(), added.end());
-    sorted_added_.clear();
-    for (Row i = 0; i < added_.size(); ++i) {
-        if (added_[i]) sorted_added_.emplace_back(added_[i], i);
-    }
-    std::ranges::sort(sorted_added_, {}, [](const auto& entry) { return entry.first.id(); });
-}
-
-void RowMerger::sort_removed(const Column& column) {
-    removed_ = column.removed_;
-    sorted_removed_.clear();
-    for (Row word = 0; sorted_removed_.size() < removed_.size(); ++word) {
-        for (std::uint64_t bits = column.hidden_[word]; bits != 0; bits &= bits - 1) {
-            sorted_removed_.push_back(word * 64 + static_cast<Row>(std::countr_zero(bits)));
+/// A column that has just the same ids comes first, because then the two line up.
+void RowMerger::share_ids(std::span<const Column> all, RowSetPool& sets) {
+    const std::span<const Entity> ids = after_->ids();
+    const auto twin =
+        std::ranges::find_if(all, [&](const Column& other) { return same_ids(other.rows_->ids(), ids); });
+    if (twin != all.end()) {
+        after_ = twin->rows_;
+    } else if (ids.size() >= RowSetPool::smallest_part) {
+        for (auto other = all.begin(); other != all.end() && after_->host() == nullptr; ++other) {
+            if (const Row first = other->rows_->find_run(ids); first != no_row) {
+                after_ = sets.part_of(other->rows_, first, plan_.size());
+            }
         }
     }
 }
 
-void RowMerger::cut_pieces() {
-    pieces_.clear();
-    Row next = 0;
-    Row to = 0;
-    const auto cut = [&](Row end, Row added) {
-        pieces_.push_back({next, end - next, to, added});
-        to += end - next + (added != no_row ? 1 : 0);
-        next = end;
-    };
-    auto gone = sorted_removed_.begin();
-    const auto keep_until = [&](Row end, Row added) {
-        for (; gone != sorted_removed_.end() && *gone < end; ++gone, ++next) cut(*gone, no_row);
-        cut(end, added);
-    };
-    // In a loop of their own, the searches wait for memory side by side.
-    places_.clear();
-    for (const auto& entry : sorted_added_) places_.push_back(before_->rows_before(entry.first));
-    for (std::size_t i = 0; i < places_.size(); ++i) keep_until(places_[i], sorted_added_[i].second);
-    keep_until(static_cast<Row>(before_->ids().size()), no_row);
-}
-
-void RowMerger::copy_pieces(const Column& column, void* merged) const noexcept {
-    with_size(column.values_.type().size, [&](auto size) {
-        auto* const to = static_cast<std::byte*>(merged);
-        const auto* const from = static_cast<const std::byte*>(column.values_.data());
-        for (const Piece& piece : pieces_) {
-            if (piece.count != 0)
-                std::memcpy(to + piece.to * size, from + piece.first * size, piece.count * size);
-            if (piece.added == no_row) continue;
-            std::memcpy(to + (piece.to + piece.count) * size, column.new_rows_.value(piece.added), size);
-        }
-    });
-}
-
-/// A piece that moves down can land only on earlier ones that move down too, and likewise upwards.
-void RowMerger::shift_pieces(Column& column) const noexcept {
-    with_size(column.values_.type().size, [&](auto size) {
-        auto* const values = static_cast<std::byte*>(column.values_.data());
-        const auto shift = [&](const Piece& piece) {
-            std::memmove(values + piece.to * size, values + piece.first * size, piece.count * size);
-        };
-        for (const Piece& piece : pieces_) {
-            if (piece.to < piece.first) shift(piece);
-        }
-        for (const Piece& piece : std::views::reverse(pieces_)) {
-            if (piece.to > piece.first) shift(piece);
-            if (piece.added == no_row) continue;
-            std::memcpy(values + (piece.to + piece.count) * size, column.new_rows_.value(piece.added), size);
-        }
-    });
-}
-
-void RowMerger::carry_out(Column& column) const {
-    const std::size_t count = after_->ids().size();
-    if (column.saved_whole_ && column.type().info.trivially_copyable && count <= column.values_.capacity()) {
-        if (!column.type().info.lifetime->stateless) shift_pieces(column);
-        column.values_.resize_unchecked(count);
-        column.rows_ = after_;
-        column.discard_unmerged();
-    } else {
-        merge_into_copy(column);
+void RowMerger::shift_in_place() noexcept {
+    shifted_.clear();
+    for (Column* column : alike_) {
+        if (can_shift(*column) && !column->values_.type().lifetime->stateless)
+            shifted_.push_back(&column->values_);
     }
+    plan_.shift_pieces(shifted_);
+    for (Column* column : alike_) {
+        if (!can_shift(*column)) continue;
+        fill_in_arrivals(*column, column->values_);
+        column->rows_ = after_;
+        column->discard_unmerged();
+    }
+}
+
+/// It can if the journal has the old values already, and there is room.
+bool RowMerger::can_shift(const Column& column) const noexcept {
+    return column.saved_whole_ && column.values_.type().trivially_copyable &&
+           plan_.size() <= column.values_.capacity();
 }
 
 void RowMerger::merge_into_copy(Column& column) const {
     Journal* merged = column.journals_.take_whole(after_);
-    if (column.type().info.lifetime->stateless) {
-        merged->values.resize_unchecked(after_->ids().size());
-    } else if (column.type().info.trivially_copyable) {
-        merged->values.resize_unchecked(after_->ids().size());
-        copy_pieces(column, merged->values.data());
+    if (const TypeInfo& type = column.values_.type(); type.trivially_copyable) {
+        if (!type.lifetime->stateless)
+            plan_.copy_pieces(merged->values.data(), column.values_.data(), type.size);
+        fill_in_arrivals(column, merged->values);
     } else {
-        for (const Piece& piece : pieces_) {
+        auto arrival = plan_.arrivals().begin();
+        for (const MergePlan::Piece& piece : plan_.pieces()) {
             merged->values.append(column.values_[piece.first], piece.count);
-            if (piece.added != no_row) merged->values.append(column.new_rows_.value(piece.added), 1);
+            if (arrival == plan_.arrivals().end() || arrival->to != merged->values.size()) continue;
+            merged->values.append(column.new_rows_.value(arrival++->index), 1);
         }
     }
     column.discard_unmerged();
@@ -153,6 +126,18 @@ void RowMerger::merge_into_copy(Column& column) const {
     } else {
         column.adopt_whole(merged);
     }
+}
+
+/// Completes trivially copyable values whose pieces are in place.
+void RowMerger::fill_in_arrivals(const Column& column, ValueArray& merged) const noexcept {
+    merged.resize_unchecked(plan_.size());
+    if (merged.type().lifetime->stateless) return;
+    auto* const rows = static_cast<std::byte*>(merged.data());
+    with_size(merged.type().size, [&](auto size) {
+        for (const MergePlan::Arrival& arrival : plan_.arrivals()) {
+            std::memcpy(rows + arrival.to * size, column.new_rows_.value(arrival.index), size);
+        }
+    });
 }
 
 } // namespace timewarp::detail

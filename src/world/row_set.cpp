@@ -1,3 +1,5 @@
+#include "world/copying.hpp"
+
 #include <timewarp/codec/detail/hash.hpp>
 #include <timewarp/world/detail/ids.hpp>
 #include <timewarp/world/detail/row_set.hpp>
@@ -38,13 +40,19 @@ Row row_among(std::span<const Entity> ids, Entity entity) noexcept {
 }
 
 RowSet::RowSet(Pool<RowSet>& home, std::size_t capacity) : home_(&home) {
-    ids_.reserve(capacity);
+    own_ids_.reserve(capacity);
     if (capacity <= largest_unindexed) return;
     directory_.reserve(capacity);
     if (capacity <= largest_cheap_capacity) index_.reserve(capacity);
 }
 
 Row RowSet::rows_before(Entity entity) const noexcept {
+    if (host_ == nullptr) return own_rows_before(entity);
+    const auto end = static_cast<Row>(first_in_host_ + ids_.size());
+    return std::clamp(host_->own_rows_before(entity), first_in_host_, end) - first_in_host_;
+}
+
+inline Row RowSet::own_rows_before(Entity entity) const noexcept {
     if (ids_.size() <= largest_unindexed || !is_derived(entity)) {
         return detail::rows_before(ids_, entity);
     }
@@ -52,14 +60,28 @@ Row RowSet::rows_before(Entity entity) const noexcept {
     return directory_.rows_before(ids_, entity);
 }
 
+Row RowSet::find_run(std::span<const Entity> ids) const noexcept {
+    if (ids.size() > ids_.size()) return no_row;
+    const Row first = row_among(ids_.first(ids_.size() - ids.size() + 1), ids.front());
+    return first != no_row && same_ids(ids_.subspan(first, ids.size()), ids) ? first : no_row;
+}
+
 std::uint64_t RowSet::hash() const {
     if (hash_ == 0) hash_ = hash_bytes(std::as_bytes(ids()));
     return hash_;
 }
 
+void RowSet::fetch() const noexcept {
+    const RowSet& owner = host_ != nullptr ? *host_ : *this;
+    if (!owner.directory_.built() || std::exchange(owner.fetched_, true)) return;
+    fetch_ahead(owner.directory_.bytes());
+    fetch_ahead(std::as_bytes(owner.ids_));
+}
+
 void RowSet::follow(const RowSet& before, const std::vector<Row>& removed,
                     std::span<const Entity> added) const noexcept {
-    directory_.follow(before.directory_, before.ids_, removed, added);
+    if (host_ == nullptr && !directory_.built())
+        directory_.follow(before.directory_, before.ids_, removed, added);
 }
 
 void RowSet::seal() noexcept {
@@ -72,8 +94,14 @@ void RowSet::seal() noexcept {
     last_answer_ = !ids_.empty() && !ids_.back() ? static_cast<Row>(ids_.size() - 1) : no_row;
     directory_.clear();
     index_.clear();
+    fetched_ = false;
     searches_ = 0;
     hash_ = 0;
+}
+
+void RowSet::go_home() noexcept {
+    if (host_ != nullptr) std::exchange(host_, nullptr)->release();
+    home_->give(this);
 }
 
 Row RowSet::look_up(Entity entity) const {
@@ -84,17 +112,32 @@ Row RowSet::look_up(Entity entity) const {
 
 Row RowSet::search(Entity entity) const {
     if (consecutive_.holds(entity)) return consecutive_.row_of(entity);
+    if (ids_.empty() || entity.id() > ids_.back().id()) return no_row;
+    if (host_ != nullptr) {
+        const Row row = host_->find(entity) - first_in_host_;
+        return row < ids_.size() ? row : no_row;
+    }
     if (!is_derived(entity) && ids_.size() > largest_unindexed) {
         // An index costs about as much to build as one search for every eight rows. Waiting that long wastes
         // at most half, and spares the sets that last a single frame.
         if (!index_.built() && ++searches_ > ids_.size() / 8) {
-            index_.reserve(ids_.capacity());
+            index_.reserve(own_ids_.capacity());
             index_.build(ids_);
         }
         if (index_.built()) return index_.find(ids_.data(), entity);
     }
-    const Row row = rows_before(entity);
+    const Row row = own_rows_before(entity);
     return row < ids_.size() && ids_[row] == entity ? row : no_row;
+}
+
+RowSetRef RowSetPool::part_of(const RowSetRef& whole, Row first, Row count) {
+    RowSet& part = take(0);
+    part.ids_ = whole->ids().subspan(first, count);
+    part.host_ = whole->host_ != nullptr ? whole->host_ : whole.set_;
+    part.first_in_host_ = static_cast<Row>(part.ids_.data() - part.host_->ids_.data());
+    ++part.host_->references_;
+    part.seal();
+    return RowSetRef(part);
 }
 
 void RowSetPool::stock(std::size_t count) {
@@ -109,7 +152,8 @@ RowSet& RowSetPool::take(std::size_t count) {
     const bool cheap = capacity <= largest_cheap_capacity;
     if (cheap) pool.stock(stocked_, make_set);
     RowSet* set = pool.take(make_set, cheap);
-    set->ids_.resize(count);
+    set->own_ids_.resize(count);
+    set->ids_ = set->own_ids_;
     return *set;
 }
 

@@ -6,7 +6,8 @@
 namespace timewarp::detail {
 
 Store::Store(std::shared_ptr<const Schema> schema)
-    : schema_(std::move(schema)), merger_(std::make_unique<RowMerger>()), graves_(*schema_) {
+    : schema_(std::move(schema)), merger_(std::make_unique<RowMerger>(schema_->types().size())),
+      graves_(*schema_) {
     const RowSetRef nobody = sets_.make(0, [](Entity*) {});
     const RowSetRef one_row = sets_.make(1, [](Entity* ids) { *ids = resource_row; });
 
@@ -31,9 +32,7 @@ Column& Store::find_column(const TypeKey& key) {
 }
 
 void Store::merge_columns() {
-    for (; !activity_.unmerged.empty(); activity_.unmerged.pop_back()) {
-        merger_->merge(*activity_.unmerged.back(), columns_, sets_);
-    }
+    merger_->merge(activity_.unmerged, columns_, sets_);
     activity_.hiding = Hiding::no;
 }
 
@@ -65,7 +64,7 @@ void Store::stock(std::size_t phases) {
 }
 
 void Store::shrink() {
-    *merger_ = RowMerger();
+    *merger_ = RowMerger(columns_.size());
     for (Column& column : columns_) column.shrink();
 }
 

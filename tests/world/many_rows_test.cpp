@@ -3,8 +3,12 @@
 #include <timewarp/game/game.hpp>
 #include <timewarp/rollback/timeline.hpp>
 
+#include <cereal/types/string.hpp>
+
 #include <algorithm>
 #include <map>
+#include <set>
+#include <string>
 
 namespace many_rows_test {
 
@@ -15,6 +19,11 @@ namespace {
 struct Mark {
     std::uint64_t id = 0;
     template <class Archive> void serialize(Archive& archive) { archive(id); }
+};
+
+struct Label {
+    std::string text;
+    template <class Archive> void serialize(Archive& archive) { archive(text); }
 };
 
 constexpr tw::Entity parent = tw::Entity::from_id(1);
@@ -37,6 +46,18 @@ bool in_order(const tw::World& world) {
         if (world.has<Mark>(next_id) != next_is_next) return false;
     }
     return entities.size() == marks.size();
+}
+
+/// Whether just the `expected` entities have a mark and a label, and each its own.
+bool marked(const tw::World& world, const std::set<tw::Entity>& expected) {
+    const auto labelled = [&](tw::Entity entity) {
+        const Label* label = world.find<Label>(entity);
+        return expected.contains(entity) ? label != nullptr && label->text == to_string(entity)
+                                         : label == nullptr;
+    };
+    return in_order(world) && std::ranges::equal(world.entities<Mark>(), expected) &&
+           std::ranges::equal(world.entities<Label>(), expected) &&
+           std::ranges::all_of(world.entities(), labelled);
 }
 
 } // namespace
@@ -135,6 +156,60 @@ TEST_CASE("a column that is saved past the caches is saved to its last byte") {
         if (frame >= 2) REQUIRE_OK(timeline.request_rollback(frame - 2));
         timeline.advance();
         CHECK(timeline.checksum(frame) == live);
+    }
+}
+
+TEST_CASE(
+    "columns that all but the first and last few entities have follow changes inside and outside them") {
+    constexpr std::uint64_t last_id = UINT64_MAX / 2 + 100;
+    std::map<tw::Frame, std::set<tw::Entity>> expected;
+    const auto furnish = [&](tw::World& world, tw::Frame frame, tw::Entity entity) {
+        world.set(entity, Mark{entity.id()});
+        world.set(entity, Label{to_string(entity)});
+        expected[frame].insert(entity);
+    };
+    tw::Game game;
+    game.component<Mark>("Mark");
+    game.component<Label>("Label");
+    game.setup([&](tw::World& world) {
+        world.spawn_as(parent);
+        world.spawn_as(tw::Entity::from_bits(last_id));
+        for (int i = 0; i < 1500; ++i) furnish(world, 0, world.spawn_by(parent));
+    });
+    game.system("churn", [&](tw::World& world, const tw::Step& step) {
+        const tw::Frame frame = step.frame();
+        const auto number = static_cast<std::uint64_t>(frame);
+        expected[frame] = expected[frame - 1];
+        if (frame % 3 != 0) std::ignore = world.column<Mark>();
+        const std::span<const tw::Entity> entities = world.entities<Mark>();
+        const auto despawn = [&](tw::Entity entity) {
+            world.despawn(entity);
+            expected[frame].erase(entity);
+        };
+        for (int i = 0; i < 40; ++i) {
+            despawn(entities[world.random().below(entities.size())]);
+            furnish(world, frame, world.spawn_by(parent));
+        }
+        switch (frame % 16) {
+        case 2: return despawn(entities.front());
+        case 4: return despawn(entities.back());
+        case 6: return furnish(world, frame, world.spawn_as(tw::Entity::from_id(1000 - number)));
+        case 7: return furnish(world, frame, world.spawn_as(tw::Entity::from_bits(last_id - 90 + number)));
+        case 9: return void(world.spawn_as(tw::Entity::from_id(number)));
+        case 10: return void(world.spawn_as(tw::Entity::from_bits(last_id + number)));
+        // Beyond one that has no mark, which parts the ids until the next frame.
+        case 12: return furnish(world, frame, world.spawn_as(tw::Entity::from_id(0)));
+        case 13: return despawn(tw::Entity::from_id(0));
+        default: return;
+        }
+    });
+    tw::Timeline timeline(game, {.seed = 7, .stop_early = false});
+    for (tw::Frame frame = 1; frame <= 40; ++frame) {
+        const std::optional<std::uint64_t> before = timeline.checksum(frame - 1);
+        if (frame > 5) REQUIRE_OK(timeline.request_rollback(frame - 5));
+        timeline.advance();
+        REQUIRE(timeline.checksum(frame - 1) == before);
+        REQUIRE(marked(timeline.world(), expected[frame]));
     }
 }
 

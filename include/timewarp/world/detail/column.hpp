@@ -33,6 +33,7 @@ public:
     [[nodiscard]] const RowSetRef& rows() const noexcept { return rows_; }
     [[nodiscard]] const ValueArray& values() const noexcept { return values_; }
     [[nodiscard]] ColumnView view() const noexcept { return ColumnView::of(*rows_, values_); }
+    [[nodiscard]] bool empty() const noexcept { return values_.size() == 0 && new_rows_.empty(); }
     [[nodiscard]] bool hidden(Row row) const noexcept {
         return !removed_.empty() && (hidden_[row / 64] >> row % 64 & 1) != 0;
     }
@@ -79,10 +80,18 @@ public:
     [[nodiscard]] void* modify(Entity entity);
 
     /// Gives a value to an entity that has none: a copy of `value`, or the default if that is null.
-    void* add(Entity entity, const void* value);
+    void* add(Entity entity, const void* value) {
+        // If the entity has a hidden row, that one still goes, and references to it keep the old value.
+        if (!unmerged_) note_unmerged();
+        return new_rows_.add(entity, value);
+    }
     void remove(Entity entity);
     /// Removes a merged row that is not hidden yet.
-    void hide(Row row);
+    void hide(Row row) {
+        if (removed_.empty()) begin_hiding();
+        removed_.push_back(row);
+        hidden_[row / 64] |= std::uint64_t{1} << row % 64;
+    }
 
     /// A copy of `value` that belongs to no entity, and stays where it is until the next merge.
     [[nodiscard]] const void* hold(const void* value) { return add(Entity{}, value); }
@@ -104,6 +113,9 @@ public:
     /// Says how many closed journals will usually be out at most.
     void expect_journals(std::size_t count) noexcept;
 
+    /// Says how many bytes of whole journals, of all columns, a replay is about to overwrite.
+    void expect_replay(std::size_t bytes) noexcept;
+
     /// Makes the room that a small column can come to need while so many `journals` are out.
     void stock(std::size_t journals);
 
@@ -122,6 +134,7 @@ public:
 private:
     friend class RowMerger;
 
+    void begin_hiding();
     void make_room_to_hide();
     void save_row(Row row);
     void save_whole();

@@ -19,6 +19,9 @@ public:
     void reserve(std::size_t capacity);
 
     [[nodiscard]] bool built() const noexcept { return built_; }
+    [[nodiscard]] std::span<const std::byte> bytes() const noexcept {
+        return std::as_bytes(std::span(starts_));
+    }
     void clear() noexcept { built_ = false; }
 
     void build(std::span<const Entity> ids) noexcept;

@@ -37,6 +37,7 @@ private:
     static constexpr std::size_t block = 64;
 
     [[nodiscard]] Row position(Entity entity) const noexcept;
+    void* add_any(Entity entity, const void* value);
     void add_block();
 
     const TypeInfo* type_;

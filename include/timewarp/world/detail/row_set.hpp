@@ -30,12 +30,18 @@ struct ConsecutiveIds {
 
 /// The ascending ids of a column's rows. A set never changes once made, so frames in which no row came or
 /// went share one, and so do columns that line up. They share its index and its hash with it.
+///
+/// A large set may be a part of another, its host, and then uses that one's memory and index.
 class RowSet {
 public:
     RowSet(Pool<RowSet>& home, std::size_t capacity);
 
-    [[nodiscard]] std::span<const Entity> ids() const noexcept { return {ids_.data(), ids_.size()}; }
+    [[nodiscard]] std::span<const Entity> ids() const noexcept { return ids_; }
     [[nodiscard]] ConsecutiveIds consecutive() const noexcept { return consecutive_; }
+
+    /// If this is a part of another set, that set, and the row at which the part starts there.
+    [[nodiscard]] const RowSet* host() const noexcept { return host_; }
+    [[nodiscard]] Row first_in_host() const noexcept { return first_in_host_; }
 
     /// The row of `entity`, or no_row.
     [[nodiscard]] Row find(Entity entity) const {
@@ -52,9 +58,15 @@ public:
     /// How many of the ids come before `entity`.
     [[nodiscard]] Row rows_before(Entity entity) const noexcept;
 
+    /// The row from which it has all of `ids` side by side, or no_row. There must be at least one.
+    [[nodiscard]] Row find_run(std::span<const Entity> ids) const noexcept;
+
     [[nodiscard]] std::uint64_t hash() const;
 
-    /// Says that this set is `before` less the rows `removed` and with `added`, which spares it some work.
+    /// Brings the set into the caches for a merge, which reads all of it, and for the look-ups until then.
+    void fetch() const noexcept;
+
+    /// Says that this set is `before` less the rows `removed` and with `added`, which may spare it some work.
     void follow(const RowSet& before, const std::vector<Row>& removed,
                 std::span<const Entity> added) const noexcept;
 
@@ -63,14 +75,23 @@ private:
     friend class RowSetRef;
 
     void seal() noexcept;
+    void release() noexcept {
+        if (--references_ == 0) go_home();
+    }
+    void go_home() noexcept;
+    [[nodiscard]] Row own_rows_before(Entity entity) const noexcept;
     [[nodiscard]] Row look_up(Entity entity) const;
     [[nodiscard]] Row search(Entity entity) const;
 
     ConsecutiveIds consecutive_;
     mutable Entity last_asked_;
     mutable Row last_answer_ = no_row;
+    mutable bool fetched_ = false;
     std::uint32_t references_ = 0;
-    std::vector<Entity> ids_;
+    std::span<const Entity> ids_; ///< own_ids_, or some of the host's.
+    RowSet* host_ = nullptr;      ///< It counts this among its references, and has no host itself.
+    Row first_in_host_ = 0;
+    std::vector<Entity> own_ids_;
     mutable IdDirectory directory_;
     mutable IdIndex index_;
     mutable std::size_t searches_ = 0;
@@ -92,7 +113,7 @@ public:
         return *this;
     }
     ~RowSetRef() {
-        if (set_ != nullptr && --set_->references_ == 0) set_->home_->give(set_);
+        if (set_ != nullptr) set_->release();
     }
 
     void swap(RowSetRef& other) noexcept { std::swap(set_, other.set_); }
@@ -103,6 +124,8 @@ public:
     friend bool operator==(const RowSetRef&, const RowSetRef&) = default;
 
 private:
+    friend class RowSetPool;
+
     RowSet* set_ = nullptr;
 };
 
@@ -113,10 +136,16 @@ public:
     template <class Fill> [[nodiscard]] RowSetRef make(std::size_t count, const Fill& fill) {
         RowSet& set = take(count);
         RowSetRef reference(set);
-        fill(set.ids_.data());
+        fill(set.own_ids_.data());
         set.seal();
         return reference;
     }
+
+    /// A smaller set is copied sooner than a host is found for it.
+    static constexpr std::size_t smallest_part = 1024;
+
+    /// The set of `count` of the ids of `whole`, from its row `first`. It has no copy of them.
+    [[nodiscard]] RowSetRef part_of(const RowSetRef& whole, Row first, Row count);
 
     /// Keeps `count` sets at hand of each size that is asked for, unless it is large.
     void stock(std::size_t count);
