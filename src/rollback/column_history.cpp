@@ -68,6 +68,17 @@ ColumnView ColumnHistory::superseded_view() const {
     return column;
 }
 
+void ColumnHistory::keep_any(std::size_t slot, Journal* journal) noexcept {
+    Pair& pair = pairs_[slot / 2];
+    if (!caught_up(slot, pair)) pass_to(slot);
+    done_ = std::max(done_, slot + 1);
+    if (Journal* old = std::exchange(pair[slot % 2], journal)) {
+        put_aside(old);
+    } else {
+        empty_from_ = std::max(empty_from_, slot + 1);
+    }
+}
+
 void ColumnHistory::pass_to(std::size_t slot) noexcept {
     for (std::size_t place = done_; place < std::min(slot, empty_from_); ++place) {
         if (Journal* journal = std::exchange(at(place), nullptr)) put_aside(journal);

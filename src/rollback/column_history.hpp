@@ -31,12 +31,14 @@ public:
     /// Takes the journal of the phase that has just run.
     void keep(std::size_t slot, Journal* journal) noexcept {
         Pair& pair = pairs_[slot / 2];
-        if (!caught_up(slot, pair)) pass_to(slot);
-        done_ = std::max(done_, slot + 1);
-        if (Journal* old = std::exchange(pair[slot % 2], journal)) {
-            put_aside(old);
+        Journal* const old = pair[1];
+        if (caught_up(slot, pair) && old != nullptr && old->whole && superseded_rows_.empty()) [[likely]] {
+            // A replay in which, frame after frame, the column is saved whole.
+            done_ = slot + 1;
+            pair[1] = journal;
+            if (Journal* older = std::exchange(superseded_whole_, old)) column_->recycle_whole(older);
         } else {
-            empty_from_ = std::max(empty_from_, slot + 1);
+            keep_any(slot, journal);
         }
     }
 
@@ -111,6 +113,7 @@ private:
         return slot % 2 != 0 && done_ + 1 >= slot && pair[0] == nullptr;
     }
 
+    void keep_any(std::size_t slot, Journal* journal) noexcept;
     void pass_to(std::size_t slot) noexcept;
     void drop_oldest() noexcept;
     void undo_from(std::size_t slot, std::vector<Entity>* changed);
@@ -128,7 +131,7 @@ private:
 
     void release_superseded(Journal* successor = nullptr) noexcept {
         if (!superseded_rows_.empty()) release_superseded_rows();
-        if (Journal* whole = std::exchange(superseded_whole_, successor)) column_->recycle(whole);
+        if (Journal* whole = std::exchange(superseded_whole_, successor)) column_->recycle_whole(whole);
     }
     void release_superseded_rows() noexcept;
 

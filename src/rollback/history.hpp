@@ -24,10 +24,10 @@ public:
     /// Files what has been done to the store, which must be merged, as that phase.
     void keep(Phase phase) {
         graves_.keep(phase);
-        const Column* first = store_->columns().data(); // Quicker than asking each for its type's id.
-        store_->close_journals([&, slot = slot_of(phase)](const Column& column, Journal* journal) {
-            columns_[static_cast<std::size_t>(&column - first)].keep(slot, journal);
-        });
+        store_->close_journals(
+            [columns = columns_.data(), slot = slot_of(phase)](const Column& column, Journal* journal) {
+                columns[column.id()].keep(slot, journal);
+            });
     }
 
     /// Puts the store, which must have no open journal, back as `phase` found it. A replay follows, and ends

@@ -96,6 +96,7 @@ void JournalPool::widen(std::size_t count) noexcept {
         std::max({count + slack, usual_rows(*type_), cheap(*type_, whole_room_) ? whole_room_ * 2 : 0});
     if (stocked_ == 0 || !cheap(*type_, whole_room_)) return;
     stocked_room_ = whole_room_;
+    ready_room_ = std::max(ready_room_, stocked_room_);
     narrow_spares_ = true;
 }
 

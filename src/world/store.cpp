@@ -6,15 +6,12 @@
 namespace timewarp::detail {
 
 Store::Store(std::shared_ptr<const Schema> schema)
-    : schema_(std::move(schema)), merger_(std::make_unique<RowMerger>(schema_->types().size())),
-      graves_(*schema_) {
+    : schema_(std::move(schema)), activity_(schema_->types().size()),
+      merger_(std::make_unique<RowMerger>(schema_->types().size())), graves_(*schema_) {
     const RowSetRef nobody = sets_.make(0, [](Entity*) {});
     const RowSetRef one_row = sets_.make(1, [](Entity* ids) { *ids = resource_row; });
 
-    const std::size_t count = schema_->types().size();
-    activity_.journaled.reserve(count);
-    activity_.unmerged.reserve(count);
-    columns_.reserve(count);
+    columns_.reserve(schema_->types().size());
     for (const StateType& type : schema_->types()) {
         Column& column = columns_.emplace_back(type, type.resource() ? one_row : nobody, activity_);
         if (Slot& slot = slots_[slot_of(type.info.key)]; slot.column == nullptr) {

@@ -14,11 +14,31 @@ class Column;
 /// A type of its own, so that the compiler knows that writing a component does not change it.
 enum class Hiding : std::uint8_t { no, yes };
 
+/// Some of a world's columns, each at most once. It has room for all, so adding one needs no check.
+class ColumnList {
+public:
+    explicit ColumnList(std::size_t columns) : places_(columns), end_(places_.data()) {}
+    ColumnList(const ColumnList&) = delete;
+    ColumnList& operator=(const ColumnList&) = delete;
+
+    [[nodiscard]] Column* const* begin() const noexcept { return places_.data(); }
+    [[nodiscard]] Column* const* end() const noexcept { return end_; }
+
+    void push_back(Column* column) noexcept { *end_++ = column; }
+    void clear() noexcept { end_ = places_.data(); }
+
+private:
+    std::vector<Column*> places_;
+    Column** end_;
+};
+
 /// Where the columns of one world note that they need attention, so that nobody has to ask them all.
 struct ColumnActivity {
-    Hiding hiding = Hiding::no;     ///< Whether any row has been hidden since the last merge.
-    std::vector<Column*> journaled; ///< Those with an open journal.
-    std::vector<Column*> unmerged;  ///< Those with hidden or new rows.
+    explicit ColumnActivity(std::size_t columns) : journaled(columns) { unmerged.reserve(columns); }
+
+    Hiding hiding = Hiding::no;    ///< Whether any row has been hidden since the last merge.
+    ColumnList journaled;          ///< Those with an open journal.
+    std::vector<Column*> unmerged; ///< Those with hidden or new rows.
 };
 
 /// The live values of one type, side by side in ascending id, and the journal of what has been done to them.
@@ -28,6 +48,7 @@ public:
     Column(const StateType& type, RowSetRef rows, ColumnActivity& activity);
 
     [[nodiscard]] const StateType& type() const noexcept { return *type_; }
+    [[nodiscard]] TypeId id() const noexcept { return id_; }
 
     /// The merged rows, hidden ones included.
     [[nodiscard]] const RowSetRef& rows() const noexcept { return rows_; }
@@ -109,6 +130,7 @@ public:
         return std::exchange(journal_, nullptr);
     }
     void recycle(Journal* journal) noexcept { journals_.give(journal); }
+    void recycle_whole(Journal* journal) noexcept { journals_.give_whole(journal); }
 
     /// Says how many closed journals will usually be out at most.
     void expect_journals(std::size_t count) noexcept;
@@ -152,6 +174,7 @@ private:
     bool saved_whole_ = false;
     bool unmerged_ = false;
     bool quantised_;
+    TypeId id_;
     std::vector<Row> removed_;
     std::vector<std::uint64_t> hidden_; ///< A bit for each row.
     NewRows new_rows_;

@@ -36,7 +36,8 @@ struct Journal {
 /// One column's spare journals. Whole ones are kept apart, or every journal would grow to the column's size.
 class JournalPool {
 public:
-    explicit JournalPool(const TypeInfo& type) noexcept : type_(&type) {}
+    explicit JournalPool(const TypeInfo& type) noexcept
+        : type_(&type), ready_room_(type.trivially_copyable ? 0 : SIZE_MAX) {}
 
     /// Says how many journals of either kind will usually be out at most.
     void expect(std::size_t count) noexcept;
@@ -59,9 +60,9 @@ public:
     /// Makes room in a journal of rows for at least one more.
     void extend(Journal& journal);
 
-    void give(Journal* journal) noexcept {
-        if (ready_ == nullptr && journal->whole && type_->trivially_copyable && journal->values.size() != 0 &&
-            journal->values.capacity() >= stocked_room_) {
+    void give(Journal* journal) noexcept { journal->whole ? give_whole(journal) : put_away(journal); }
+    void give_whole(Journal* journal) noexcept {
+        if (ready_ == nullptr && journal->values.size() != 0 && journal->values.capacity() >= ready_room_) {
             ready_ = journal;
         } else {
             put_away(journal);
@@ -77,6 +78,7 @@ private:
     const TypeInfo* type_;
     /// A whole journal that is left as it was, because the next copy will most likely have the same rows.
     Journal* ready_ = nullptr;
+    std::size_t ready_room_; ///< What that needs: stocked_room_, or too much if its values need destroying.
     // Every journal gets the most room that any has needed, so all are warm after one pass of the window.
     std::size_t whole_room_ = 0;
     std::size_t rows_room_ = 16;
