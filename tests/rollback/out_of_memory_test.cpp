@@ -34,9 +34,9 @@ tw::Timeline make_timeline() {
     game.resource<Minutes>("Minutes");
     game.system("take minutes", [](tw::World& world, const tw::Step& step) {
         std::string& text = world.modify_resource<Minutes>().text;
-        text += "|" + step.input<Speech>(0).text;
-        if (step.joined(0)) text += "+" + step.join_data<Speech>(0).text;
-        step.each_command<Speech>([&](const Speech& command) { text += "!" + command.text; });
+        text.append("|").append(step.input<Speech>(0).text);
+        if (step.joined(0)) text.append("+").append(step.join_data<Speech>(0).text);
+        step.each_command<Speech>([&](const Speech& command) { text.append("!").append(command.text); });
     });
     tw::Timeline timeline(game);
     for (const tw::Frame frame : {1, 3, 7})
