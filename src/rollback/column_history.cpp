@@ -25,10 +25,12 @@ void ColumnHistory::fast_forward(std::size_t slot) noexcept {
     for (supersede(slot); done_ < end(); ++done_) {
         if (Journal* journal = at(done_)) column_->exchange(*journal, false);
     }
+    streak_ = {};
     release_superseded();
 }
 
 void ColumnHistory::clear() noexcept {
+    streak_ = {};
     release_superseded();
     while (empty_from_ != 0) drop_oldest();
     done_ = end();
@@ -74,6 +76,7 @@ void ColumnHistory::keep_any(std::size_t slot, Journal* journal) noexcept {
     done_ = std::max(done_, slot + 1);
     if (Journal* old = std::exchange(pair[slot % 2], journal)) {
         put_aside(old);
+        if (slot >= streak_.first && slot < streak_.last) streak_.next = slot + 2;
     } else {
         empty_from_ = std::max(empty_from_, slot + 1);
     }
@@ -110,12 +113,14 @@ std::size_t ColumnHistory::pass_down(std::size_t place, std::size_t slot) noexce
     auto pair = pairs_.begin() + static_cast<std::ptrdiff_t>(place / 2);
     Journal*& newest = (*pair)[1];
     Journal* carried = newest;
+    streak_.last = place;
     for (; place >= slot + 2 && (*pair)[0] == nullptr; place -= 2) {
         Journal*& earlier = (*--pair)[1];
         if (earlier == nullptr || !earlier->whole) break;
         std::swap(carried, earlier);
     }
     newest = carried;
+    streak_.first = place;
     return place;
 }
 

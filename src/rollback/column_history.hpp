@@ -30,16 +30,11 @@ public:
 
     /// Takes the journal of the phase that has just run.
     void keep(std::size_t slot, Journal* journal) noexcept {
-        Pair& pair = pairs_[slot / 2];
-        Journal* const old = pair[1];
-        if (caught_up(slot, pair) && old != nullptr && old->whole && superseded_rows_.empty()) [[likely]] {
-            // A replay in which, frame after frame, the column is saved whole.
-            done_ = slot + 1;
-            pair[1] = journal;
-            if (Journal* older = std::exchange(superseded_whole_, old)) column_->recycle_whole(older);
-        } else {
-            keep_any(slot, journal);
-        }
+        if (slot != streak_.next) return keep_any(slot, journal);
+        Journal* const old = std::exchange(pairs_[slot / 2][1], journal);
+        done_ = slot + 1;
+        streak_.next = slot < streak_.last ? slot + 2 : no_slot;
+        if (Journal* older = std::exchange(superseded_whole_, old)) column_->recycle_whole(older);
     }
 
     /// Says that the phase in `slot` is about to be replayed. If the old run saved the whole column there,
@@ -74,6 +69,7 @@ public:
 
     /// Ends a replay, and forgets the old run.
     void finish() noexcept {
+        streak_ = {};
         supersede(end());
         release_superseded();
     }
@@ -91,7 +87,7 @@ public:
     /// Puts aside the old run's journals before `slot`.
     void supersede(std::size_t slot) noexcept {
         if (done_ >= slot) return;
-        caught_up(slot, pairs_[slot / 2]) ? void(done_ = slot) : pass_to(slot);
+        slot == streak_.next || caught_up(slot, pairs_[slot / 2]) ? void(done_ = slot) : pass_to(slot);
     }
 
     /// The old run's column at the superseded point is its last whole journal, or else the column as it was
@@ -154,11 +150,20 @@ private:
 
     static constexpr std::size_t no_slot = SIZE_MAX;
 
+    /// Frames in a row in which the old run saved the column whole for the systems, and had no facts for it.
+    /// Once a replay has kept one of them, there is nothing to check in the next.
+    struct Streak {
+        std::size_t first = 0; ///< These are all slots.
+        std::size_t last = 0;
+        std::size_t next = no_slot;
+    };
+
     Column* column_;
     boost::circular_buffer<Pair> pairs_;
     std::size_t done_;           ///< Slots before this undo the present run; the rest redo the old one.
     std::size_t empty_from_ = 0; ///< No slot from this on has a journal.
     std::size_t restored_ = 0;
+    Streak streak_; ///< The earliest that the replay has ahead of it when it starts.
     Journal* superseded_whole_ = nullptr;
     std::vector<Journal*> superseded_rows_;
     mutable ValueArray scratch_;
