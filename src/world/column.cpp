@@ -12,8 +12,8 @@ namespace {
 /// Past this share of the rows, too, one copy is the cheaper.
 constexpr std::size_t most_rows_logged_divisor = 8;
 
-/// A smaller column is never saved past the caches.
-constexpr std::size_t least_streamed_bytes = std::size_t{32} << 10;
+/// A smaller column is saved by a plain memcpy, whatever the caches hold.
+constexpr std::size_t large_column_bytes = std::size_t{32} << 10;
 
 } // namespace
 
@@ -105,13 +105,13 @@ void Column::expect_journals(std::size_t count) noexcept {
     // Where a window's worth of copies outgrows the caches, passing through them would fetch each line only
     // to overwrite it, and push out the live columns.
     constexpr std::size_t least_history_bytes = std::size_t{2} << 20;
-    streamed_bytes_ = std::max(least_streamed_bytes, least_history_bytes / count);
+    streamed_bytes_ = least_history_bytes / count;
 }
 
 void Column::expect_replay(std::size_t bytes) noexcept {
     // One replay after another overwrites the same few journals, which a last-level cache may well hold.
     constexpr std::size_t cache_bytes = std::size_t{32} << 20;
-    streamed_bytes_ = bytes > cache_bytes ? least_streamed_bytes : SIZE_MAX;
+    streamed_bytes_ = bytes > cache_bytes ? 0 : SIZE_MAX;
 }
 
 void Column::stock(std::size_t journals) {
@@ -145,7 +145,9 @@ void Column::save_row(Row row) {
 
 inline void Column::copy_values_to(Journal& whole) const noexcept {
     const std::size_t bytes = values_.size() * values_.type().size;
-    if (bytes >= streamed_bytes_) return copy_past_caches(whole.values.data(), values_.data(), bytes);
+    if (bytes >= large_column_bytes) [[unlikely]] {
+        return copy_large(whole.values.data(), values_.data(), bytes, bytes >= streamed_bytes_);
+    }
     std::memcpy(whole.values.data(), values_.data(), bytes);
 }
 
@@ -158,7 +160,7 @@ void Column::save_whole() {
     copy_values_to(*ready);
 }
 
-void Column::save_whole_afresh() {
+TIMEWARP_NOINLINE void Column::save_whole_afresh() {
     Journal* whole = journals_.take_whole(rows_);
     if (values_.type().trivially_copyable && values_.size() != 0) {
         whole->values.resize_unchecked(values_.size());

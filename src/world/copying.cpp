@@ -1,23 +1,54 @@
 #include "world/copying.hpp"
 
+#include <algorithm>
+
 #if defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>
 #endif
 
 namespace timewarp::detail {
+namespace {
+
+constexpr std::size_t page_bytes = 4096;
+
+void prefetch([[maybe_unused]] const void* address) noexcept {
+#if defined(__GNUC__)
+    __builtin_prefetch(address);
+#elif defined(_M_X64)
+    _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
+#endif
+}
 
 void copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept {
     std::size_t done = 0;
 #if defined(__SSE2__) || defined(_M_X64)
-    constexpr std::size_t line = 64;
+    constexpr std::size_t lead = 4 * page_bytes;
     auto* out = static_cast<__m128i*>(to);
     const auto* in = static_cast<const __m128i*>(from);
-    for (; done + line <= bytes; done += line) {
-        for (std::size_t i = 0; i < line / sizeof *in; ++i) _mm_stream_si128(out++, _mm_load_si128(in++));
+    for (; done + page_bytes <= bytes; done += page_bytes) {
+        if (done + lead < bytes) prefetch(out + lead / sizeof *out); // As in touch_pages().
+        for (std::size_t i = 0; i < page_bytes / sizeof *in; i += 4) {
+            for (int quarter = 0; quarter < 4; ++quarter) _mm_stream_si128(out++, _mm_load_si128(in++));
+        }
     }
     _mm_sfence(); // Streamed stores are unordered, and the timeline may move to another thread.
 #endif
     std::memcpy(static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(from) + done, bytes - done);
+}
+
+} // namespace
+
+void touch_pages(const void* first, std::size_t bytes) noexcept {
+    // The processor remembers only so many pages.
+    bytes = std::min(bytes, 256 * page_bytes);
+    for (std::size_t at = 0; at < bytes; at += page_bytes)
+        prefetch(static_cast<const std::byte*>(first) + at);
+}
+
+void copy_large(void* to, const void* from, std::size_t bytes, bool streamed) noexcept {
+    if (streamed) return copy_past_caches(to, from, bytes);
+    touch_pages(to, bytes);
+    std::memcpy(to, from, bytes);
 }
 
 } // namespace timewarp::detail

@@ -8,6 +8,15 @@
 #include <span>
 #include <type_traits>
 
+// Marks the rare way of a function that is called very often, which then need not save registers for it.
+#if defined(__GNUC__)
+#define TIMEWARP_NOINLINE [[gnu::noinline]]
+#elif defined(_MSC_VER)
+#define TIMEWARP_NOINLINE __declspec(noinline)
+#else
+#define TIMEWARP_NOINLINE
+#endif
+
 namespace timewarp::detail {
 
 [[nodiscard]] inline bool same_ids(std::span<const Entity> a, std::span<const Entity> b) noexcept {
@@ -45,7 +54,12 @@ inline void fetch_ahead(std::span<const std::byte> bytes) noexcept {
     }
 }
 
-/// Like memcpy, but around the caches where the processor can. Both ends must be aligned to 16 bytes.
-void copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept;
+/// Asks for a line of each page of memory that is about to be filled. The processor then looks their
+/// addresses up side by side, where a copy would stop at each page.
+void touch_pages(const void* first, std::size_t bytes) noexcept;
+
+/// A memcpy to memory that has lain unused for a while. If `streamed`, it goes around the caches where the
+/// processor can. Both ends must be aligned to 16 bytes.
+void copy_large(void* to, const void* from, std::size_t bytes, bool streamed) noexcept;
 
 } // namespace timewarp::detail

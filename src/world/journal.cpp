@@ -7,17 +7,28 @@
 
 namespace timewarp::detail {
 
+namespace {
+
+/// Most journals lack any one row, and a loop with no way out goes through several at a time.
+bool has_logged(const Journal& journal, Row row) noexcept {
+    Row found = 0;
+    for (const Row logged : std::span(journal.rows).first(journal.values.size()))
+        found |= logged == row ? 1 : 0;
+    return found != 0;
+}
+
+} // namespace
+
 const void* Journal::first_value_of(Row row) const noexcept {
-    const Row* end = rows.data() + values.size();
-    const Row* found = std::find(rows.data(), end, row);
-    return found == end ? nullptr : values[static_cast<std::size_t>(found - rows.data())];
+    if (!has_logged(*this, row)) return nullptr;
+    return values[static_cast<std::size_t>(std::ranges::find(rows, row) - rows.begin())];
 }
 
 const void* Journal::last_value_of(Row row) const noexcept {
-    for (std::size_t i = values.size(); i-- > 0;) {
-        if (rows[i] == row) return values[i];
-    }
-    return nullptr;
+    if (!has_logged(*this, row)) return nullptr;
+    std::size_t i = values.size() - 1;
+    while (rows[i] != row) --i;
+    return values[i];
 }
 
 void Journal::undo_into(ValueArray& column) const {

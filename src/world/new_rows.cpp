@@ -1,5 +1,6 @@
 #include "world/copying.hpp"
 
+#include <timewarp/codec/detail/inline.hpp>
 #include <timewarp/world/detail/new_rows.hpp>
 
 #include <bit>
@@ -18,7 +19,7 @@ const void* NewRows::find(Entity entity) const noexcept {
     return i == no_row ? nullptr : value(i);
 }
 
-void* NewRows::add(Entity entity, const void* value) {
+TIMEWARP_FLATTEN void* NewRows::add(Entity entity, const void* value) {
     const std::size_t i = ids_.size();
     if (value == nullptr || i % block == 0 || !type_->trivially_copyable) return add_any(entity, value);
     // Nothing destroys such values, so their block need not count them.
@@ -28,7 +29,7 @@ void* NewRows::add(Entity entity, const void* value) {
     return place;
 }
 
-void* NewRows::add_any(Entity entity, const void* value) {
+TIMEWARP_NOINLINE void* NewRows::add_any(Entity entity, const void* value) {
     const std::size_t i = ids_.size();
     if (i / block == blocks_.size()) add_block();
     ValueArray& values = blocks_[i / block];

@@ -170,7 +170,7 @@ private:
     ValueArray values_;
     Journal* journal_ = nullptr;
     std::size_t log_room_ = 0;              ///< How many more rows write() may log by itself.
-    std::size_t streamed_bytes_ = SIZE_MAX; ///< From this size it is saved past the caches.
+    std::size_t streamed_bytes_ = SIZE_MAX; ///< From this size, if it is large, it is saved past the caches.
     bool saved_whole_ = false;
     bool unmerged_ = false;
     bool quantised_;
