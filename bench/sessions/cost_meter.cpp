@@ -21,14 +21,19 @@ template <class Work> double seconds_of(const Work& work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Less what reading the clock adds, which would flatter a floor that is this short.
-template <class Work> double floor_seconds_of(const Work& work) {
+/// What one reading of the clock takes at least. Each timed stretch holds one, and so does each gap between
+/// two.
+double clock_seconds() {
     static const double reading = [] {
         double least = 1;
         for (int i = 0; i < 1000; ++i) least = std::min(least, seconds_of([] {}));
         return least;
     }();
-    return std::max(0.0, seconds_of(work) - reading);
+    return reading;
+}
+
+template <class Work> double floor_seconds_of(const Work& work) {
+    return std::max(0.0, seconds_of(work) - clock_seconds());
 }
 
 std::size_t bytes_that_roll_back(const tw::Timeline& timeline) {
@@ -49,7 +54,7 @@ tw::Game CostMeter::marked(tw::Game game) {
         mark_ = Clock::now();
     };
     const auto after = [this](tw::World& world, const tw::Step&) {
-        game_ += Clock::now() - mark_;
+        end_game_time();
         if (started_) return;
         ++frames_;
         writes_.resize(store_of(world).columns().size());
@@ -70,7 +75,12 @@ void CostMeter::start() {
 void CostMeter::as_game(tw::detail::FunctionRef<void()> work) {
     mark_ = Clock::now();
     work();
+    end_game_time();
+}
+
+void CostMeter::end_game_time() {
     game_ += Clock::now() - mark_;
+    ++game_stretches_;
 }
 
 Cost CostMeter::measure(tw::detail::FunctionRef<void()> update, const tw::Timeline& timeline,
@@ -78,9 +88,12 @@ Cost CostMeter::measure(tw::detail::FunctionRef<void()> update, const tw::Timeli
     const tw::TransportStats traffic = socket.stats();
     const tw::TimelineStats frames = timeline.stats();
     game_ = {};
+    game_stretches_ = 0;
     const double whole = seconds_of(update);
     const double game = std::chrono::duration<double>(game_).count();
-    return {whole - game, game, crypt(traffic, socket.stats()), copy(frames, timeline)};
+    const double marks = game_stretches_ * clock_seconds();
+    return {whole - game - marks - clock_seconds(), game - marks, crypt(traffic, socket.stats()),
+            copy(frames, timeline)};
 }
 
 double CostMeter::crypt(const tw::TransportStats& before, const tw::TransportStats& after) {

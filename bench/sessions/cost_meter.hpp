@@ -45,11 +45,13 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
+    void end_game_time();
     [[nodiscard]] double crypt(const tw::TransportStats& before, const tw::TransportStats& after);
     [[nodiscard]] double copy(const tw::TimelineStats& before, const tw::Timeline& timeline);
 
     Clock::time_point mark_{};
     Clock::duration game_{};
+    int game_stretches_ = 0;
     bool started_ = false;
     std::uint64_t frames_ = 0;
     std::vector<std::uint64_t> writes_; ///< By type, the frames of the warm-up that wrote it.

@@ -7,13 +7,21 @@ namespace timewarp::detail {
 // A varint is its width in unary (that many ones, then a zero) and the bits below its highest.
 void BitWriter::put_varint(std::uint64_t value) {
     const auto width = static_cast<unsigned>(std::bit_width(value));
+    if (width < 32)
+        return put(((std::uint64_t{1} << width) - 1) | value << (width + 1), std::max(2 * width, 1U));
     put(UINT64_MAX, width);
-    put(value << 1, std::max(width, 1U));
+    put(value << 1, width);
 }
 
 void BitWriter::put_bytes(ByteView bytes) {
     for (; bytes.size() >= 8; bytes = bytes.subspan(8)) put(load_little_endian(bytes.data()), 64);
     for (const std::byte byte : bytes) put(std::to_integer<std::uint64_t>(byte), 8);
+}
+
+std::uint64_t BitWriter::last_bits(unsigned bits) const noexcept {
+    if (bits <= pending_bits_) return pending_ >> (pending_bits_ - bits);
+    const unsigned stored_bits = bits - pending_bits_;
+    return load_little_endian(data_ + stored_ - 8) >> (64 - stored_bits) | pending_ << stored_bits;
 }
 
 void BitWriter::truncate(std::size_t bit_count) noexcept {
@@ -48,24 +56,42 @@ std::span<std::byte> BitWriter::make_room(Bytes& out, std::size_t start, std::si
     return std::span(out).subspan(start);
 }
 
-std::uint64_t BitReader::peek() const noexcept {
-    return BitReader(*this).get(static_cast<unsigned>(std::min<std::size_t>(bits_left(), 64)));
-}
-
 std::uint64_t BitReader::load_tail(ByteView bytes) noexcept {
-    if (bytes.size() >= 8) return load_little_endian(bytes.last(8).data());
-    std::uint64_t word = 0;
-    for (const std::byte byte : bytes) word = word >> 8 | std::to_integer<std::uint64_t>(byte) << 56;
-    return word;
+    const std::size_t size = bytes.size();
+    if (size >= 8) return load_little_endian(bytes.last(8).data());
+    // Bytes that overlap stand in for a loop, whose length a processor would seldom guess.
+    const auto byte = [&](std::size_t i) {
+        return std::to_integer<std::uint64_t>(bytes[i]) << 8 * (8 - size + i);
+    };
+    if (size >= 4)
+        return byte(0) | byte(1) | byte(2) | byte(size - 4) | byte(size - 3) | byte(size - 2) |
+               byte(size - 1);
+    return size == 0 ? 0 : byte(0) | byte(size / 2) | byte(size - 1);
 }
 
-TIMEWARP_FLATTEN std::uint64_t BitReader::get_varint(std::uint64_t most) noexcept {
-    const auto width = static_cast<unsigned>(std::countr_one(peek()));
-    position_ += width;
-    if (get_bool()) refuse();
-    const std::uint64_t value = width == 0 ? 0 : (std::uint64_t{1} << (width - 1)) | get(width - 1);
+std::uint64_t BitReader::get_varint(std::uint64_t most) noexcept {
+    const std::uint64_t ahead = peek();
+    const auto width = static_cast<unsigned>(std::countr_one(ahead));
+    std::uint64_t value = 0;
+    if (2 * width < peeked_bits) [[likely]] {
+        const std::uint64_t top = std::uint64_t{1} << width;
+        value = (top | (ahead >> width & (top - 1))) >> 1;
+        skip(std::max(2 * width, 1U));
+    } else {
+        value = get_long_varint();
+    }
     if (value > most) refuse();
     return ok() ? value : 0;
+}
+
+std::uint64_t BitReader::get_long_varint() noexcept {
+    unsigned width = 0;
+    while (width < 64 && (peek() & 1) != 0) {
+        skip(1);
+        ++width;
+    }
+    if (get_bool()) refuse();
+    return (std::uint64_t{1} << (width - 1)) | get(width - 1);
 }
 
 void BitReader::get_bytes(std::span<std::byte> out) noexcept {

@@ -16,6 +16,21 @@ constexpr std::array<unsigned, whole_class> class_widths(unsigned bits) {
     return {std::min(bits / 4, 5U), std::min(bits / 2, 16U), bits * 3 / 4};
 }
 
+struct SizeClass {
+    std::uint32_t width;
+    std::uint32_t first_code;
+};
+
+/// By the field's width.
+constexpr auto size_classes = [] {
+    std::array<std::array<SizeClass, whole_class>, 65> table{};
+    for (unsigned bits = 0; bits < table.size(); ++bits) {
+        const auto [small, medium, large] = class_widths(bits);
+        table[bits] = {{{small, 0}, {medium, 1U << small}, {large, (1U << small) + (1U << medium)}}};
+    }
+    return table;
+}();
+
 /// Numbers the differences -1, 1, -2, 2 and so on from zero. They wrap around at the field's width.
 std::uint64_t difference_code(std::uint64_t value, std::uint64_t base, unsigned bits) {
     return zigzag(sign_extend(value - base, bits)) - 1;
@@ -42,14 +57,22 @@ void put_change(BitWriter& out, std::uint64_t value, std::uint64_t base, unsigne
     out.put(value, bits);
 }
 
-std::uint64_t get_change(BitReader& in, std::uint64_t base, unsigned bits) {
-    const auto size_class =
-        bits > widest_whole_field ? static_cast<unsigned>(in.get(class_bits)) : whole_class;
-    if (size_class == whole_class) return in.get(bits);
-    const auto widths = class_widths(bits);
-    std::uint64_t code = in.get(widths[size_class]);
-    for (unsigned i = 0; i < size_class; ++i) code += std::uint64_t{1} << widths[i];
-    return apply_difference(code, base, bits);
+std::uint64_t get_field(BitReader& in, std::uint64_t base, unsigned bits) {
+    static_assert(1 + class_bits + class_widths(64).back() <= BitReader::peeked_bits);
+    const std::uint64_t ahead = in.peek();
+    if ((ahead & 1) == 0) {
+        in.skip(1);
+        return base;
+    }
+    const auto size_class = static_cast<unsigned>(low_bits(ahead >> 1, class_bits));
+    if (bits <= widest_whole_field || size_class == whole_class) {
+        in.skip(bits <= widest_whole_field ? 1 : 1 + class_bits);
+        return in.get(bits);
+    }
+    const SizeClass& sizes = size_classes[bits][size_class];
+    in.skip(1 + class_bits + sizes.width);
+    const std::uint64_t code = ahead >> (1 + class_bits) & ((std::uint64_t{1} << sizes.width) - 1);
+    return apply_difference(sizes.first_code + code, base, bits);
 }
 
 } // namespace
@@ -76,7 +99,7 @@ void DeltaWriter::put_bytes(ByteView bytes) {
 TIMEWARP_FLATTEN std::uint64_t DeltaReader::get(unsigned bits) noexcept {
     const std::uint64_t base = baseline_.get(bits);
     if (bits <= 1) return in_.get(bits);
-    const std::uint64_t value = in_.get_bool() ? get_change(in_, base, bits) : base;
+    const std::uint64_t value = get_field(in_, base, bits);
     return ok() ? value : 0;
 }
 

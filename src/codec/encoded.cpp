@@ -2,19 +2,17 @@
 
 #include <cstring>
 
-namespace timewarp {
+namespace timewarp::detail {
 
-void Encoded::assign_large(ByteView bytes) {
-    // Bytes that lie inside large_ never make it grow, so they stay valid.
-    if (large_.size() < bytes.size()) large_.resize(bytes.size());
-    std::memmove(large_.data(), bytes.data(), bytes.size());
-    large_.resize(bytes.size());
-    small_size_ = 0;
+bool equal_bytes(ByteView a, ByteView b) noexcept {
+    return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0);
 }
 
-bool Encoded::equals(ByteView other) const noexcept {
-    const ByteView own = bytes();
-    return own.size() == other.size() && std::memcmp(own.data(), other.data(), own.size()) == 0;
+void assign_bytes(Bytes& to, ByteView bytes) {
+    // Bytes that lie inside `to` never make it grow, so they stay valid.
+    if (to.size() < bytes.size()) to.resize(bytes.size());
+    if (!bytes.empty()) std::memmove(to.data(), bytes.data(), bytes.size());
+    to.resize(bytes.size());
 }
 
-} // namespace timewarp
+} // namespace timewarp::detail

@@ -51,11 +51,13 @@ public:
     bool decode(void* value, BitReader& in) const override { return read(value, in); }
     bool decode(void* value, DeltaReader& in) const override { return read(value, in); }
 
-    bool round(void* values, std::size_t count) const override {
-        if (!quantised()) return false;
+    bool round(void* value) const override {
         FieldRounder rounder;
-        for (std::size_t i = 0; i < count; ++i) walk(static_cast<std::byte*>(values) + i * stride_, rounder);
+        if (quantised()) walk(value, rounder);
         return rounder.moved();
+    }
+    void round_all(void* values, std::size_t count) const override {
+        for (std::size_t i = 0; i < count; ++i) round(static_cast<std::byte*>(values) + i * stride_);
     }
 
 private:

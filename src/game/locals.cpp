@@ -38,6 +38,7 @@ void Locals::note_everything() {
 }
 
 void Locals::tell() {
+    if (!listening_) return;
     std::erase(changed_, Entity{});
     if (changed_.empty()) return;
     std::sort(changed_.begin(), changed_.end());

@@ -14,6 +14,11 @@ bool valid_config(const Rules& rules, ByteView bytes) {
     return ValueCoder(type.info, type.name).accepts(bytes);
 }
 
+PlayerInput idle_input(const Rules& rules) {
+    ValueCoder coder(rules.input.info, "input");
+    return {.value = EncodedInput(coder.encode(coder.default_value()))};
+}
+
 std::vector<ValueCoder> value_coders(const NamedTypes& types) {
     std::vector<ValueCoder> coders;
     coders.reserve(types.all().size());
@@ -82,8 +87,8 @@ void Simulation::run_interposed(const FrameContext& context, const AfterSystem* 
 
 void Simulation::run_frame(const FrameContext& context, const AfterSystem* after_system) {
     Store& store = store_of(world_);
-    if (!locals_.empty()) {
-        if (interposer_ != nullptr) interposer_->on_frame(context.frame, world_);
+    if (interposer_ != nullptr) interposer_->on_frame(context.frame, world_);
+    if (locals_.changed() != nullptr) {
         locals_.note_open_changes();
         locals_.tell();
     }

@@ -8,13 +8,13 @@ namespace timewarp {
 const void* Step::join_data(Player player, const TypeKey& type) const {
     detail::require_join_data(*context_->simulation->rules(), type);
     detail::ValueCoder& coder = context_->simulation->join_coder();
-    const Encoded& data = of(player).join_data;
+    const EncodedInput& data = of(player).join_data;
     return data.empty() ? coder.default_value() : coder.decode(data.bytes());
 }
 
 void Step::visit_commands(const TypeKey& type, detail::FunctionRef<void(const void*)> visit) const {
     const std::uint16_t index = context_->simulation->rules()->commands.index_of(type);
-    for (const Command& command : context_->inputs->inputs.commands) {
+    for (const Command& command : context_->used.inputs->commands) {
         if (command.type != index) continue;
         visit(context_->simulation->command_coders()[index].decode(command.value.bytes()));
     }

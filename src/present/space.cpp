@@ -88,10 +88,10 @@ Numbers decayed(const Numbers& offset, Duration elapsed, const SmoothingOptions&
     // Halves what is left until the time is up, it is down to `least`, or min_speed would be quicker.
     const auto halve = [&](double half_life, double least) {
         const double floor = std::max({least, negligible, options.min_speed * half_life / std::numbers::ln2});
-        if (left <= floor) return;
-        const double needed = half_life * std::log2(left / floor);
-        left = time < needed ? left * std::exp2(-time / half_life) : floor;
-        time = std::max(0.0, time - needed);
+        if (left <= floor || time == 0) return;
+        const double halved = left * std::exp2(-time / half_life);
+        time = halved > floor ? 0 : std::max(0.0, time - half_life * std::log2(left / floor));
+        left = std::max(halved, floor);
     };
     halve(seconds(std::min(options.half_life, options.large_half_life)), options.large_error);
     halve(seconds(options.half_life), 0);

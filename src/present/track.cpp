@@ -82,9 +82,13 @@ void Track::line_up(const World& world) {
 /// value.
 template <class Change> void Track::take_in(const World& world, const Change& change) {
     line_up(world);
-    for (Prediction& prediction : predictions_) {
-        const Numbers value = read_(world.find(prediction.entity, type_));
-        const std::uint8_t teleports = world.teleport_count(prediction.entity);
+    const Column& values = store_of(world).column(type_);
+    const Column& teleport_counts = store_of(world).column(type_key<TeleportCount>);
+    for (std::size_t row = 0; row < predictions_.size(); ++row) {
+        Prediction& prediction = predictions_[row];
+        const Numbers value = read_(values.values()[row]);
+        const auto* counted = static_cast<const TeleportCount*>(teleport_counts.find(prediction.entity));
+        const std::uint8_t teleports = counted != nullptr ? counted->count : std::uint8_t{0};
         change(prediction, value, teleports != prediction.teleports);
         prediction.value = value;
         prediction.teleports = teleports;

@@ -122,10 +122,10 @@ void put_counted(BitWriter& out, ByteView bytes) {
     out.put_bytes(bytes);
 }
 
-void get_counted(BitReader& in, Encoded& value, Bytes& scratch) {
+ByteView get_counted(BitReader& in, Bytes& scratch) {
     scratch.resize(in.get_varint(in.bits_left() / 8));
     in.get_bytes(scratch);
-    value.assign(scratch);
+    return scratch;
 }
 
 void put_string(BitWriter& out, std::string_view text) {

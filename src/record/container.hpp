@@ -91,7 +91,7 @@ private:
 
 /// A length and that many bytes. A length beyond the reader's end refuses it.
 void put_counted(BitWriter& out, ByteView bytes);
-void get_counted(BitReader& in, Encoded& value, Bytes& scratch);
+[[nodiscard]] ByteView get_counted(BitReader& in, Bytes& scratch);
 void put_string(BitWriter& out, std::string_view text);
 [[nodiscard]] std::string get_string(BitReader& in);
 

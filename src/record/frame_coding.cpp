@@ -21,13 +21,13 @@ void put_player(BitWriter& out, const PlayerInput& input, const PlayerInput& pre
 /// `input` holds the previous frame's.
 void get_player(BitReader& in, PlayerInput& input, Bytes& scratch) {
     if (!in.get_bool()) return;
-    if (in.get_bool()) get_counted(in, input.value, scratch);
+    if (in.get_bool()) input.value.assign(get_counted(in, scratch));
     input.view_lag = static_cast<ViewLag>(in.get_varint(UINT16_MAX));
     input.guessed = in.get_bool();
     input.left = in.get_bool();
     input.joined = in.get_bool();
     input.join_data.clear();
-    if (input.joined) get_counted(in, input.join_data, scratch);
+    if (input.joined) input.join_data.assign(get_counted(in, scratch));
 }
 
 /// Without `previous`, each player is set against an idle one.
@@ -48,7 +48,7 @@ void get_inputs(BitReader& in, FrameInputs& inputs, Bytes& scratch) {
     inputs.commands.resize(in.get_varint(max_commands_per_frame));
     for (Command& command : inputs.commands) {
         command.type = static_cast<std::uint16_t>(in.get_varint(UINT16_MAX));
-        get_counted(in, command.value, scratch);
+        command.value.assign(get_counted(in, scratch));
     }
 }
 

@@ -102,7 +102,7 @@ bool get_header(BitReader& in, Header& header) {
     header.role = static_cast<Role>(in.get_varint(static_cast<std::uint64_t>(Role::client)));
     header.seed = in.get(64);
     Bytes scratch;
-    get_counted(in, header.config, scratch);
+    header.config.assign(get_counted(in, scratch));
     for (std::uint64_t left = in.get_varint(max_described_types); left > 0 && in.ok(); --left) {
         TypeDescription& type = header.types.emplace_back();
         type.kind = get_string(in);

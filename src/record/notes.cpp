@@ -51,7 +51,7 @@ RollbackCause get_cause(BitReader& in) {
     cause.type = static_cast<std::uint16_t>(in.get_varint(max_types - 1));
     Bytes scratch;
     for (std::optional<Encoded>* value : {&cause.predicted, &cause.actual}) {
-        if (in.get_bool()) get_counted(in, value->emplace(), scratch);
+        if (in.get_bool()) value->emplace().assign(get_counted(in, scratch));
     }
     return cause;
 }

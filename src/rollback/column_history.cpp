@@ -1,5 +1,7 @@
 #include "rollback/column_history.hpp"
 
+#include "base/prefetch.hpp"
+
 #include <algorithm>
 
 namespace timewarp::detail {
@@ -82,10 +84,24 @@ void ColumnHistory::keep_any(std::size_t slot, Journal* journal) noexcept {
     }
 }
 
-void ColumnHistory::pass_to(std::size_t slot) noexcept {
-    for (std::size_t place = done_; place < std::min(slot, empty_from_); ++place) {
-        if (Journal* journal = std::exchange(at(place), nullptr)) put_aside(journal);
+std::size_t ColumnHistory::next_filled(std::size_t slot, std::size_t end) const noexcept {
+    const std::size_t limit = std::min(end, empty_from_);
+    if (slot >= limit) return end;
+    auto pair = pairs_.begin() + static_cast<std::ptrdiff_t>(slot / 2);
+    if (slot % 2 != 0) {
+        if ((*pair++)[1] != nullptr) return slot;
+        ++slot;
     }
+    for (; slot < limit; slot += 2, ++pair) {
+        if ((*pair)[0] != nullptr) return slot;
+        if ((*pair)[1] != nullptr) return std::min(slot + 1, end);
+    }
+    return end;
+}
+
+void ColumnHistory::pass_to(std::size_t slot) noexcept {
+    for (std::size_t place = next_filled(done_, slot); place < slot; place = next_filled(place + 1, slot))
+        put_aside(std::exchange(at(place), nullptr));
     done_ = std::max(done_, slot);
 }
 
@@ -95,6 +111,14 @@ void ColumnHistory::drop_oldest() noexcept {
     }
     pairs_.push_back({});
     empty_from_ -= std::min<std::size_t>(empty_from_, 2);
+
+    // The journal that is dropped is the one that the next frame fills.
+    constexpr std::size_t far_ahead = 6;
+    if (pairs_.size() <= far_ahead) return;
+    if (const Journal* next = pairs_[0][1])
+        prefetch(next->values.data(), next->values.size() * next->values.type().size);
+    if (const Journal* later = pairs_[1][1]) prefetch_object(*later);
+    prefetch(&pairs_[far_ahead]);
 }
 
 void ColumnHistory::undo_from(std::size_t slot, std::vector<Entity>* changed) {
@@ -137,7 +161,7 @@ void ColumnHistory::release_superseded_rows() noexcept {
 ColumnHistory::NextWhole ColumnHistory::next_whole(std::size_t slot) const noexcept {
     std::size_t first_log = no_slot;
     for (; slot <= done_; ++slot) {
-        if (slot >= empty_from_) slot = done_;
+        slot = next_filled(slot, done_);
         const Journal* journal = journal_at(slot);
         if (journal == nullptr) continue;
         if (journal->whole) return {journal->view(), slot, std::min(first_log, slot)};

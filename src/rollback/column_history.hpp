@@ -110,6 +110,8 @@ private:
     }
 
     void keep_any(std::size_t slot, Journal* journal) noexcept;
+    /// The first slot from `slot` on that has a journal, or `end` if none before that has.
+    [[nodiscard]] std::size_t next_filled(std::size_t slot, std::size_t end) const noexcept;
     void pass_to(std::size_t slot) noexcept;
     void drop_oldest() noexcept;
     void undo_from(std::size_t slot, std::vector<Entity>* changed);

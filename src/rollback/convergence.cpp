@@ -1,19 +1,10 @@
 #include "rollback/convergence.hpp"
 
+#include "world/small_values.hpp"
+
 #include <timewarp/codec/detail/inline.hpp>
 
-#include <algorithm>
-
 namespace timewarp::detail {
-namespace {
-
-/// Quicker than memcmp for a small value that has just been written and most likely differs.
-bool same_bytes(const void* a, const void* b, std::size_t size) noexcept {
-    const auto* first = static_cast<const std::byte*>(a);
-    return std::mismatch(first, first + size, static_cast<const std::byte*>(b)).first == first + size;
-}
-
-} // namespace
 
 Convergence::Convergence(Store& store, History& history) : store_(&store), history_(&history) {
     old_values_.reserve(store.columns().size());
@@ -57,7 +48,7 @@ TIMEWARP_FLATTEN bool Convergence::witness_differs(Frame frame) {
     if (old_value == nullptr || new_value == nullptr) return old_value != new_value;
     const TypeInfo& type = history.column().values().type();
     // Two NaNs may be taken to differ here, which at worst makes the replay run to its end.
-    if (witness_->dense) return !same_bytes(old_value, new_value, type.size);
+    if (witness_->dense) return !same_small_bytes(old_value, new_value, type.size);
     return mismatch(type, Sameness::exact, old_value, new_value, 1) == 0;
 }
 

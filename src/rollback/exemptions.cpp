@@ -1,5 +1,7 @@
 #include "rollback/exemptions.hpp"
 
+#include "world/small_values.hpp"
+
 #include <algorithm>
 
 namespace timewarp::detail {
@@ -7,12 +9,13 @@ namespace {
 
 /// Makes the entity's value in `column` a copy of `value`, or, if that is null, absent.
 void overwrite(Column& column, Entity entity, const void* value) {
+    const void* const held = column.find(entity);
     if (value == nullptr) {
         column.remove(entity);
-    } else if (void* held = column.modify(entity)) {
-        assign_value(column.type().info, held, value);
-    } else {
+    } else if (held == nullptr) {
         column.add(entity, value);
+    } else if (!same_small_bytes(held, value, column.type().info.size)) { // which spares most a journal
+        assign_value(column.type().info, column.modify(entity), value);
     }
 }
 
@@ -60,7 +63,7 @@ void Exemptions::remember(Frame now) {
 }
 
 void Exemptions::rescue(Phase first) {
-    if (untracked_.empty()) return;
+    if (std::ranges::all_of(untracked_, &StateType::resource, &Column::type)) return;
     restored_ = std::min(restored_, frame_of(first));
     // The newest go first, and what is parked already is newer still.
     rescue(store_->graves());

@@ -1,11 +1,26 @@
 #include "rollback/fact_check.hpp"
 
 #include "world/builtins.hpp"
+#include "world/copying.hpp"
 #include "world/covered.hpp"
+#include "world/room.hpp"
 
 #include <algorithm>
 
 namespace timewarp::detail {
+namespace {
+
+/// A quick answer for the usual column: a small one, predicted right. It may say no of equal columns.
+bool identical(ColumnView a, ColumnView b) noexcept {
+    if (a.ids.size() != b.ids.size()) return false;
+    if (a.ids.empty()) return true;
+    const TypeInfo& type = a.values->type();
+    const std::size_t bytes = a.ids.size() * type.size;
+    return type.trivially_copyable && bytes <= small_column_bytes && same_ids(a.ids, b.ids) &&
+           (type.lifetime->stateless || std::memcmp(a.values->data(), b.values->data(), bytes) == 0);
+}
+
+} // namespace
 
 void FactCheck::operator()(FrameFacts& facts, std::span<ValueCoder> coders) {
     bool agreed = true;
@@ -34,8 +49,10 @@ bool FactCheck::agrees(const SnapshotData& snapshot) {
     const Covered covered(*schema_, snapshot.coverage,
                           history_->view(frame_, schema_->outside_rollback()).ids);
     const auto column_agrees = [&](const StateType& type) {
-        return visit_differences(history_->view(frame_, type.id), snapshot.columns[type.id].view(),
-                                 covered.sameness(),
+        const ColumnView predicted = history_->view(frame_, type.id);
+        const ColumnView stated = snapshot.columns[type.id].view();
+        return identical(predicted, stated) ||
+               visit_differences(predicted, stated, covered.sameness(),
                                  [&](Entity entity, const void* ours, const void* theirs) {
                                      return !covered(entity) || tolerate(type, entity, ours, theirs);
                                  });

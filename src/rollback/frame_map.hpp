@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/prefetch.hpp"
+
 #include <timewarp/base/detail/pool.hpp>
 #include <timewarp/base/time.hpp>
 
@@ -55,7 +57,10 @@ public:
         pool_.each_spare(prepare);
     }
 
+    /// Frames are mostly erased in turn, and their Ts then used for the next to be obtained.
     void erase(Frame frame) noexcept {
+        prefetch(&entries_[frame + 8]);
+        if (const T* soon = find(frame + 2)) prefetch_object(*soon);
         if (find(frame) != nullptr) release(entries_[frame]);
     }
 

@@ -1,12 +1,16 @@
 #include "rollback/input_log.hpp"
 
+#include "world/small_values.hpp"
+
+#include <timewarp/codec/detail/inline.hpp>
+
 #include <algorithm>
 
 namespace timewarp::detail {
 namespace {
 
 constexpr Frame never = INT64_MAX;
-constexpr Frame no_basis = INT64_MIN;
+constexpr Frame no_basis = -1;
 
 void blank(PlayerInput& input) noexcept {
     input.value.clear();
@@ -26,27 +30,25 @@ InputLog::InputLog(Simulation& simulation, Frame window, Frame horizon)
     : simulation_(&simulation), type_(&simulation.rules()->input),
       players_(static_cast<std::size_t>(simulation.rules()->options.max_players)),
       max_view_lag_(static_cast<ViewLag>(simulation.rules()->options.max_view_lag * view_lag_per_frame)),
-      coder_(type_->info, "input"), neutral_(coder_.encode(coder_.default_value())),
+      coder_(type_->info, "input"), idle_(idle_input(*simulation.rules())),
       default_join_data_(simulation.join_coder().encode(simulation.join_coder().default_value())),
-      given_(window + horizon + 2, blank_given()), span_(window + 2),
-      used_(static_cast<std::size_t>(span_), blank_used()), bases_(used_.size() * players_),
-      seats_(players_, {InputPredictor(*type_), {}}), stale_from_(players_ + 1, never) {
+      given_(window + horizon + 2, {{std::vector(players_, idle_)}, std::vector<Said>(players_)}),
+      span_(window + 2), used_(static_cast<std::size_t>(span_), {std::vector(players_, idle_)}),
+      values_(type_->info), bases_(used_.size() * players_), predicted_(bases_.size()),
+      seats_(players_, {InputPredictor(*type_, idle_.value), idle_, idle_.value, -1, {idle_.value}}),
+      stale_from_(players_ + 1, never) {
+    const void* const neutral = coder_.decode(idle_.value.bytes());
+    values_.reserve(bases_.size());
+    while (values_.size() < bases_.size()) values_.append(neutral, 1);
     reset(0, nullptr);
 }
 
-InputLog::Given InputLog::blank_given() const {
-    return {{std::vector<PlayerInput>(players_)}, std::vector<Said>(players_)};
-}
-
-UsedInputs InputLog::blank_used() const {
-    UsedInputs used{
-        {std::vector<PlayerInput>(players_)}, ValueArray(type_->info), std::vector<bool>(players_)};
-    while (used.values.size() < players_) used.values.append_default();
-    return used;
-}
-
-bool InputLog::valid_value(ByteView value) {
-    return value.empty() || coder_.accepts(value);
+bool InputLog::valid_value(Player player, ByteView value) {
+    EncodedInput& accepted = seats_[player].accepted;
+    if (value.empty() || equal_bytes(value, accepted.bytes())) return true;
+    if (!coder_.accepts(value)) return false;
+    accepted.assign(value);
+    return true;
 }
 
 bool InputLog::valid_join_data(ByteView data) {
@@ -58,19 +60,22 @@ bool InputLog::valid(const Command& command) {
     return command.type < coders.size() && coders[command.type].accepts(command.value.bytes());
 }
 
-bool InputLog::valid(const PlayerInput& input) {
-    return valid_value(input.value.bytes()) && valid_join_data(input.join_data.bytes());
+bool InputLog::valid(Player player, const PlayerInput& input) {
+    return (input.value == seats_[player].accepted || valid_value(player, input.value.bytes())) &&
+           valid_join_data(input.join_data.bytes());
 }
 
 bool InputLog::valid(const FrameInputs& inputs) {
-    const auto is_valid = [this](const auto& part) { return valid(part); };
-    return inputs.players.size() == players_ && inputs.commands.size() <= max_commands_per_frame &&
-           std::ranges::all_of(inputs.players, is_valid) && std::ranges::all_of(inputs.commands, is_valid);
+    if (inputs.players.size() != players_ || inputs.commands.size() > max_commands_per_frame) return false;
+    for (std::size_t i = 0; i < players_; ++i) {
+        if (!valid(static_cast<Player>(i), inputs.players[i])) return false;
+    }
+    return std::ranges::all_of(inputs.commands, [this](const Command& command) { return valid(command); });
 }
 
 void InputLog::set_value(Frame frame, Player player, ByteView value, ViewLag lag) {
     PlayerInput& input = amend_input(frame, player);
-    input.value.assign(value.empty() ? neutral_.bytes() : value);
+    input.value.assign(value.empty() ? idle_.value.bytes() : value);
     input.view_lag = std::min(lag, max_view_lag_);
     input.guessed = false;
     given_.find(frame)->said[player] = Said::value; // last, since the copy can throw
@@ -100,6 +105,11 @@ Status InputLog::add_command(Frame frame, std::uint16_t type, ByteView value) {
 }
 
 void InputLog::set(Frame frame, Player player, const PlayerInput& input) {
+    // The authority mostly confirms what was said before.
+    const Given* given = given_.find(frame);
+    if (given != nullptr && given->said[player] == Said::value && given->inputs.players[player] == input)
+        return;
+
     set_value(frame, player, input.value.bytes(), input.view_lag);
     PlayerInput& held = amend_input(frame, player);
     held.joined = false;
@@ -111,7 +121,8 @@ void InputLog::set(Frame frame, Player player, const PlayerInput& input) {
 
 void InputLog::set(Frame frame, const FrameInputs& inputs) {
     for (std::size_t i = 0; i < players_; ++i) set(frame, static_cast<Player>(i), inputs.players[i]);
-    amend(frame, players_).inputs.commands = inputs.commands;
+    if (given_.find(frame)->inputs.commands != inputs.commands)
+        amend(frame, players_).inputs.commands = inputs.commands;
 }
 
 bool InputLog::missing(Frame frame, Player player) const noexcept {
@@ -131,6 +142,7 @@ void InputLog::revise(Mismatch& mismatch) {
 }
 
 void InputLog::prepare(Frame frame) {
+    std::fill_n(&predicted_[place_of(frame) * players_], players_, 1);
     for (std::size_t player = 0; player < players_; ++player) resolve(frame, frame, player, nullptr);
     resolve_commands(frame, nullptr);
 }
@@ -139,13 +151,28 @@ void InputLog::advance_to(Frame prepared, Frame oldest) noexcept {
     prepared_ = prepared;
     if (prepared + 1 == lap_start_ + span_) lap_start_ += span_;
     given_.erase(oldest - 1);
+    prefetch_next(oldest);
 
     // The next frame takes this one's place. If the one after it has a basis of its own, nothing needs it.
     const Frame dropped = prepared + 1 - span_;
     for (std::size_t player = 0; player < players_; ++player) {
         if (basis_after(dropped + 1, player) == dropped)
-            seats_[player].old_basis = used(prepared + 1).inputs.players[player];
+            seats_[player].old_basis = used_[place_of(prepared + 1)].players[player];
     }
+}
+
+void InputLog::prefetch_next(Frame oldest) const noexcept {
+    if (const Given* next = given_.find(oldest)) {
+        prefetch_elements(next->inputs.players);
+        prefetch(next->said.data());
+    }
+    const std::size_t place = place_of(prepared_ + 1);
+    prefetch_elements(used_[place].players);
+    prefetch(values_[place * players_], players_ * type_->info.size);
+    prefetch(&predicted_[place * players_]);
+    const std::size_t later = place_of(prepared_ + 4 - span_);
+    prefetch_object(used_[later]);
+    prefetch(&bases_[later * players_], players_ * sizeof(Frame));
 }
 
 void InputLog::reset(Frame frame, const FrameInputs* inputs) {
@@ -154,6 +181,7 @@ void InputLog::reset(Frame frame, const FrameInputs* inputs) {
     lap_start_ = frame;
     stale_from_.assign(stale_from_.size(), never);
     stale_ = false;
+    for (Seat& seat : seats_) seat.last_said = seat.repeat.through = -1;
     if (inputs != nullptr) set(frame, *inputs);
     std::ranges::fill(bases_, no_basis);
     prepare(frame);
@@ -174,80 +202,119 @@ PlayerInput& InputLog::amend_input(Frame frame, Player player) {
     if (given.said[player] == Said::nothing) {
         blank(input);
         given.said[player] = Said::no_value;
+        seats_[player].last_said = std::max(seats_[player].last_said, frame);
+        // A player's inputs mostly come in turn, a few at a time.
+        if (const Given* soon = given_.find(frame + 2)) {
+            prefetch_object(soon->inputs.players[player]);
+            prefetch(soon->said.data());
+        }
+        if (const Given* later = given_.find(frame + 4)) prefetch_object(*later);
     }
     return input;
 }
 
 const PlayerInput& InputLog::input_of_basis(Frame basis, std::size_t player) const noexcept {
     if (basis == no_basis) return unsaid_;
-    return basis > prepared_ + 1 - span_ ? used(basis).inputs.players[player] : seats_[player].old_basis;
-}
-
-void InputLog::resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch) {
-    Frame basis = basis_after(first - 1, player);
-    const PlayerInput* basis_input = &input_of_basis(basis, player);
-    InputPredictor& predictor = seats_[player].predictor;
-    bool started = false;
-    const auto predict = [&](Frame frame) {
-        if (!std::exchange(started, true)) predictor.start_from(basis_input->value.bytes(), coder_);
-        return predictor.at(basis != no_basis ? frame - basis : 0, coder_);
-    };
-    const auto rebase = [&](Frame frame, const PlayerInput& input) {
-        basis = frame;
-        basis_input = &input;
-        started = false;
-    };
-
-    for (Frame frame = first; frame <= last; ++frame) {
-        const Given* given = given_.find(frame);
-        const Said extent = given != nullptr ? given->said[player] : Said::nothing;
-        const bool known = extent == Said::value;
-        const PlayerInput& said = extent != Said::nothing ? given->inputs.players[player] : unsaid_;
-        if (said.left) rebase(no_basis, unsaid_);
-        if (known) {
-            use(frame, player, said, {said.value.bytes()}, said.view_lag, mismatch);
-            // The authority's guess was made from the last real input, and so will its next be.
-            const bool guess = said.guessed && same_input(predict(frame).bytes, said.value.bytes());
-            if (!guess && (said.joined || !said.left)) rebase(frame, said);
-        } else {
-            use(frame, player, said, predict(frame), basis_input->view_lag, mismatch);
-        }
-        used_[place_of(frame)].predicted[player] = !known && !said.guessed;
-        basis_after(frame, player) = basis;
-    }
+    return basis > prepared_ + 1 - span_ ? used_[place_of(basis)].players[player] : seats_[player].old_basis;
 }
 
 /// A late input has every later frame of its player worked out again, and many come out as they were. So
 /// nothing is copied until it is known to differ.
-inline void InputLog::use(Frame frame, std::size_t player, const PlayerInput& said, const InputValue& value,
-                          ViewLag view_lag, Mismatch* mismatch) {
-    UsedInputs& inputs = used_[place_of(frame)];
-    PlayerInput& used = inputs.inputs.players[player];
-    const bool same_value = same_input(used.value.bytes(), value.bytes);
+void InputLog::use(Cell cell, const PlayerInput& said, ViewLag view_lag, InputValue value,
+                   Mismatch* mismatch) {
+    const auto [frame, place, player] = cell;
+    PlayerInput& used = used_[place].players[player];
+    const bool same_value = used.value == *value.encoded;
     const bool same_flags = used.view_lag == view_lag && used.guessed == said.guessed &&
                             used.joined == said.joined && used.left == said.left &&
                             (!said.joined || used.join_data == said.join_data);
     if (same_value && same_flags) return;
 
-    if (mismatch != nullptr)
-        mismatch->input(frame, static_cast<Player>(player), used.value.bytes(), value.bytes);
+    if (mismatch != nullptr) mismatch->input(frame, static_cast<Player>(player), used.value, *value.encoded);
     if (!same_value) {
-        assign_value(type_->info, inputs.values[player],
-                     value.decoded != nullptr ? value.decoded : coder_.decode(value.bytes));
-        used.value.assign(value.bytes);
+        assign_small_value(type_->info, values_[place * players_ + player],
+                           value.decoded != nullptr
+                               ? value.decoded
+                               : seats_[player].predictor.decoded(*value.encoded, coder_));
+        used.value = *value.encoded;
     }
     if (same_flags) return;
     used.view_lag = view_lag;
     used.guessed = said.guessed;
     used.joined = said.joined;
     used.left = said.left;
-    used.join_data.assign(said.join_data.bytes());
+    used.join_data = said.join_data;
+}
+
+void InputLog::resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch) {
+    Frame unresolved = first;
+    for (Frame frame = first; frame <= std::min(last, seats_[player].last_said); ++frame) {
+        const Given* given = given_.find(frame);
+        if (given == nullptr || given->said[player] == Said::nothing) continue;
+        if (unresolved < frame) predict(unresolved, frame - 1, player, mismatch);
+        resolve_said(frame, player, *given, mismatch);
+        unresolved = frame + 1;
+    }
+    if (unresolved <= last) predict(unresolved, last, player, mismatch);
+}
+
+TIMEWARP_FLATTEN void InputLog::resolve_said(Frame frame, std::size_t player, const Given& given,
+                                             Mismatch* mismatch) {
+    const PlayerInput& said = given.inputs.players[player];
+    const bool known = given.said[player] == Said::value;
+    const Cell cell{frame, place_of(frame), player};
+    Frame basis = said.left ? no_basis : basis_after(frame - 1, player);
+    const auto prediction = [&] {
+        InputPredictor& predictor = seats_[player].predictor;
+        predictor.start_from(input_of_basis(basis, player).value, coder_);
+        return predictor.at(frame - basis, coder_);
+    };
+    if (known) {
+        use(cell, said, said.view_lag, {&said.value}, mismatch);
+        // The authority's guess was made from the last real input, and so will its next be.
+        const bool guess = said.guessed && *prediction().encoded == said.value;
+        if (!guess && (said.joined || !said.left)) basis = frame;
+    } else {
+        use(cell, said, input_of_basis(basis, player).view_lag, prediction(), mismatch);
+    }
+    basis_after(frame, player) = basis;
+    predicted_[cell.place * players_ + player] = known || said.guessed ? 0 : 1;
+}
+
+TIMEWARP_FLATTEN void InputLog::predict(Frame first, Frame last, std::size_t player, Mismatch* mismatch) {
+    const Frame basis = basis_after(first - 1, player);
+    const PlayerInput& known = input_of_basis(basis, player);
+    Seat& seat = seats_[player];
+    seat.predictor.start_from(known.value, coder_);
+    each_place(first, last, [bases = &bases_[player], stride = players_, basis](Frame, std::size_t place) {
+        bases[place * stride] = basis;
+    });
+
+    // An input that comes is mostly like the one before, and then the frames that repeated that one still do.
+    const auto held_through = [&] { return basis + std::min(seat.predictor.held_for(), last - basis); };
+    Repeat& repeat = seat.repeat;
+    const bool repeats =
+        first > seat.last_said && repeat.value == known.value && repeat.view_lag == known.view_lag;
+    const Frame unchanged = repeats ? std::min(repeat.through, held_through()) : -1;
+    const bool renews = first == seat.last_said + 1 || (repeats && repeat.through == first - 1);
+    if (renews) repeat.through = -1; // in case a copy throws
+
+    const PlayerInput no_flags;
+    each_place(std::max(first, unchanged + 1), last, [&](Frame frame, std::size_t place) {
+        use({frame, place, player}, no_flags, known.view_lag, seat.predictor.at(frame - basis, coder_),
+            mismatch);
+    });
+
+    if (!renews) return;
+    repeat.value = known.value;
+    repeat.view_lag = known.view_lag;
+    repeat.through = held_through();
 }
 
 void InputLog::resolve_commands(Frame frame, Mismatch* mismatch) {
     const Given* given = given_.find(frame);
     const auto commands = given != nullptr ? std::span(given->inputs.commands) : std::span<const Command>();
-    std::vector<Command>& used = used_[place_of(frame)].inputs.commands;
+    std::vector<Command>& used = used_[place_of(frame)].commands;
     if (std::ranges::equal(used, commands)) return;
     if (mismatch != nullptr) mismatch->commands(frame);
     used.assign(commands.begin(), commands.end());

@@ -24,10 +24,10 @@ public:
     }
 
     /// Whether bytes from outside are what a timeline of this game could have made.
-    [[nodiscard]] bool valid_value(ByteView value);
+    [[nodiscard]] bool valid_value(Player player, ByteView value);
     [[nodiscard]] bool valid_join_data(ByteView data);
     [[nodiscard]] bool valid(const Command& command);
-    [[nodiscard]] bool valid(const PlayerInput& input);
+    [[nodiscard]] bool valid(Player player, const PlayerInput& input);
     [[nodiscard]] bool valid(const FrameInputs& inputs);
 
     void set_value(Frame frame, Player player, ByteView value, ViewLag lag);
@@ -50,7 +50,11 @@ public:
     void prepare(Frame frame);
     void advance_to(Frame prepared, Frame oldest) noexcept;
 
-    [[nodiscard]] const UsedInputs& used(Frame frame) const noexcept { return used_[place_of(frame)]; }
+    [[nodiscard]] UsedInputs used(Frame frame) const noexcept {
+        const std::size_t place = place_of(frame);
+        return {&used_[place], static_cast<const std::byte*>(values_[place * players_]),
+                &predicted_[place * players_]};
+    }
 
     /// Forgets everything. `inputs`, which may be null, are those of `frame`.
     void reset(Frame frame, const FrameInputs* inputs);
@@ -66,10 +70,28 @@ private:
         void clear() noexcept;
     };
 
+    /// The frames after the last that something was said of, up to `through`, run with just this value and
+    /// lag.
+    struct Repeat {
+        EncodedInput value;
+        ViewLag view_lag = 0;
+        Frame through = -1;
+    };
+
     /// One player's part of the log that is not by frame.
     struct Seat {
         InputPredictor predictor;
         PlayerInput old_basis; ///< The last basis that the ring has dropped.
+        EncodedInput accepted; ///< The last value that was found valid. Most are like the one before.
+        Frame last_said = -1;  ///< Nothing has been said of a later frame.
+        Repeat repeat;
+    };
+
+    /// One player in one frame, and that frame's place in the ring.
+    struct Cell {
+        Frame frame;
+        std::size_t place;
+        std::size_t player;
     };
 
     /// For a frame that the ring holds, or the next. It is asked twice a frame, and so does not divide.
@@ -78,8 +100,17 @@ private:
         return static_cast<std::size_t>(place < 0 ? place + span_ : place);
     }
 
-    [[nodiscard]] Given blank_given() const;
-    [[nodiscard]] UsedInputs blank_used() const;
+    /// Calls visit(frame, place) for each of a stretch of those frames.
+    template <class Visit> void each_place(Frame first, Frame last, const Visit& visit) const {
+        const std::size_t places = used_.size();
+        for (std::size_t place = place_of(first); first <= last; ++first) {
+            visit(first, place);
+            if (++place == places) place = 0;
+        }
+    }
+
+    /// Asks for what the next frame will use, and for the rings' own memory a little further on.
+    void prefetch_next(Frame oldest) const noexcept;
 
     /// For changing what is said of a player, or, with the index after the last player's, of the commands.
     [[nodiscard]] Given& amend(Frame frame, std::size_t index);
@@ -91,24 +122,28 @@ private:
     }
     [[nodiscard]] const PlayerInput& input_of_basis(Frame basis, std::size_t player) const noexcept;
 
-    /// Works out one player's inputs, and tells `mismatch`, unless that is null, of those that have changed.
+    /// Each works out one player's inputs, and tells `mismatch`, unless that is null, of those that have
+    /// changed. The second is for a frame of which something has been said, and the third for the others.
     void resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch);
+    void resolve_said(Frame frame, std::size_t player, const Given& given, Mismatch* mismatch);
+    void predict(Frame first, Frame last, std::size_t player, Mismatch* mismatch);
     void resolve_commands(Frame frame, Mismatch* mismatch);
-    /// Has `frame` run with the flags of `said`, and this value and lag.
-    void use(Frame frame, std::size_t player, const PlayerInput& said, const InputValue& value,
-             ViewLag view_lag, Mismatch* mismatch);
+    /// Has a frame run with the flags of `said`, and this lag and value.
+    void use(Cell cell, const PlayerInput& said, ViewLag view_lag, InputValue value, Mismatch* mismatch);
 
     Simulation* simulation_;
     const InputType* type_;
     std::size_t players_;
     ViewLag max_view_lag_;
     ValueCoder coder_;
-    Encoded neutral_;
-    Encoded default_join_data_;
+    PlayerInput idle_;
+    EncodedInput default_join_data_;
     FrameMap<Given> given_;
     Frame span_;
-    std::vector<UsedInputs> used_; ///< A ring. Its entries are large, so it is no longer than it must be.
-    std::vector<Frame> bases_;     ///< By place in the ring, and then by player.
+    std::vector<FrameInputs> used_; ///< A ring. Its entries are large, so it is no longer than it must be.
+    ValueArray values_;             ///< Decoded. By place in the ring, and then by player.
+    std::vector<Frame> bases_;      ///< The same.
+    std::vector<std::uint8_t> predicted_; ///< The same.
     std::vector<Seat> seats_;
     Frame lap_start_ = 0; ///< The newest frame that lies at its front, up to the one after prepared_.
     Frame prepared_ = 0;

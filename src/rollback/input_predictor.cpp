@@ -1,39 +1,53 @@
 #include "rollback/input_predictor.hpp"
 
+#include "world/small_values.hpp"
+
 namespace timewarp::detail {
 
-InputPredictor::InputPredictor(const InputType& type) : type_(&type), values_(type.info) {
-    while (values_.size() < row_count) values_.append_default();
+InputPredictor::InputPredictor(const InputType& type, const EncodedInput& neutral)
+    : type_(&type), values_(type.info), encoded_(type.predict ? row_of(remembered_ages) : 1, neutral),
+      basis_(neutral) {
+    while (values_.size() < encoded_.size()) values_.append_default();
 }
 
-void InputPredictor::start_from(ByteView basis, ValueCoder& coder) {
-    if (started_ && same_input(basis_.bytes(), basis)) return;
+void InputPredictor::start_afresh(const EncodedInput& basis, ValueCoder& coder) {
     started_ = false; // in case a copy throws
-    const void* value = basis.empty() ? coder.default_value() : coder.decode(basis);
-    if (basis.empty()) {
-        take_result(value, coder);
-    } else {
-        for (const Rows row : {basis_row, result_row, decoded_row})
-            assign_value(type_->info, values_[row], value);
-        result_.assign(basis);
-    }
-    basis_.assign(basis);
+    EncodedInput& held = encoded_[held_row];
+    basis.empty() ? held.assign(coder.encode(coder.default_value())) : void(held = basis);
+    assign_small_value(type_->info, values_[held_row], coder.decode(held.bytes()));
+    held_for_ = type_->predict && !basis.empty() ? 0 : INT64_MAX;
+    remembered_ = 0;
+    basis_ = basis;
     started_ = true;
 }
 
-void InputPredictor::work_out(Frame age, ValueCoder& coder) {
+InputValue InputPredictor::work_out(Frame age, ValueCoder& coder) {
     const TypeInfo& type = type_->info;
-    void* value = values_[working_row];
-    type_->predict(values_[basis_row], age, value);
-    const auto memory = [&](Rows row) { return ByteView(static_cast<std::byte*>(values_[row]), type.size); };
-    if (!type.trivially_copyable || !same_input(memory(working_row), memory(result_row)))
-        take_result(value, coder);
+    type_->predict(values_[held_row], age, values_[working_row]);
+    const auto same_as = [&](Rows row) {
+        return type.trivially_copyable && same_small_bytes(values_[working_row], values_[row], type.size);
+    };
+    if (age == held_for_ + 1 && same_as(held_row)) {
+        held_for_ = age;
+        return result(held_row);
+    }
+    if (!has_latest_ || !same_as(raw_row)) {
+        has_latest_ = false; // in case a copy throws
+        encoded_[latest_row].assign(coder.encode(values_[working_row]));
+        assign_small_value(type, values_[latest_row], coder.decode(encoded_[latest_row].bytes()));
+        assign_small_value(type, values_[raw_row], values_[working_row]);
+        has_latest_ = true;
+    }
+    if (age < remembered_ages) {
+        copy_row(row_of(age), latest_row);
+        remembered_ |= std::uint64_t{1} << age;
+    }
+    return result(latest_row);
 }
 
-void InputPredictor::take_result(const void* result, ValueCoder& coder) {
-    result_.assign(coder.encode(result));
-    assign_value(type_->info, values_[result_row], result);
-    assign_value(type_->info, values_[decoded_row], coder.decode(result_.bytes()));
+void InputPredictor::copy_row(std::size_t to, std::size_t from) {
+    assign_small_value(type_->info, values_[to], values_[from]);
+    encoded_[to] = encoded_[from];
 }
 
 } // namespace timewarp::detail

@@ -2,58 +2,76 @@
 
 #include "world/value_coder.hpp"
 
-#include <timewarp/codec/encoded.hpp>
 #include <timewarp/game/detail/rules.hpp>
+#include <timewarp/game/frame_inputs.hpp>
+
+#include <vector>
 
 namespace timewarp::detail {
 
-/// Inputs are a few bytes, which are compared before memcmp would have been called.
-[[nodiscard]] inline bool same_input(ByteView a, ByteView b) noexcept {
-    if (a.size() != b.size()) return false;
-    for (std::size_t i = 0; i < a.size(); ++i) {
-        if (a[i] != b[i]) return false;
-    }
-    return true;
-}
-
 struct InputValue {
-    ByteView bytes;
-    const void* decoded = nullptr; ///< What the bytes decode to, if that is at hand.
+    const EncodedInput* encoded;
+    const void* decoded = nullptr; ///< What that decodes to, if it is at hand.
 };
 
-/// Predicts one player's missing inputs. A run of them has one basis and gives the same value for frames on
-/// end, so it encodes and decodes only what has changed. The type must outlive it, and `coder` must be that
-/// type's.
+/// Predicts one player's missing inputs. Each input that comes has the later ones predicted again, but most
+/// are like the one before, so it remembers what it has made of that value. The type must outlive it, and
+/// `coder` must be that type's.
 class InputPredictor {
 public:
-    explicit InputPredictor(const InputType& type);
+    /// `neutral` is the encoding of the type's default.
+    InputPredictor(const InputType& type, const EncodedInput& neutral);
 
     /// `basis` is the last known input, or empty if there is none.
-    void start_from(ByteView basis, ValueCoder& coder);
+    void start_from(const EncodedInput& basis, ValueCoder& coder) {
+        if (!started_ || basis_ != basis) start_afresh(basis, coder);
+    }
 
-    /// The input `age` frames after the basis. It is valid until the next call of either.
+    /// The input `age` frames after the basis, for an age of 1 or more. It is valid until the next call.
     [[nodiscard]] InputValue at(Frame age, ValueCoder& coder) {
-        if (type_->predict && !basis_.empty()) work_out(age, coder);
-        return {result_.bytes(), values_[decoded_row]};
+        if (age <= held_for_) return result(held_row);
+        if (age < remembered_ages && (remembered_ >> age & 1) != 0) return result(row_of(age));
+        return work_out(age, coder);
+    }
+
+    /// Up to this age, the prediction is known to be the basis itself.
+    [[nodiscard]] Frame held_for() const noexcept { return held_for_; }
+
+    /// What a value that is likely to be the next basis decodes to. It is valid until the next call.
+    [[nodiscard]] const void* decoded(const EncodedInput& value, ValueCoder& coder) {
+        start_from(value, coder);
+        return values_[held_row];
     }
 
 private:
+    /// Each row has a value as other machines would see it, and its encoding. The remembered ages follow
+    /// them.
     enum Rows : std::uint8_t {
-        basis_row,
-        working_row,
-        result_row,  ///< As the game's function gave it.
-        decoded_row, ///< As other machines would see it.
+        held_row,    ///< The basis, or else the default.
+        latest_row,  ///< The last prediction that was worked out.
+        raw_row,     ///< That, as the game's function gave it, with no encoding.
+        working_row, ///< The same, for the next.
         row_count,
     };
+    static constexpr Frame remembered_ages = 64;
 
-    void work_out(Frame age, ValueCoder& coder);
-    void take_result(const void* result, ValueCoder& coder);
+    [[nodiscard]] static std::size_t row_of(Frame age) noexcept {
+        return row_count + static_cast<std::size_t>(age);
+    }
+    [[nodiscard]] InputValue result(std::size_t row) const noexcept { return {&encoded_[row], values_[row]}; }
+
+    void start_afresh(const EncodedInput& basis, ValueCoder& coder);
+    [[nodiscard]] InputValue work_out(Frame age, ValueCoder& coder);
+    void copy_row(std::size_t to, std::size_t from);
 
     const InputType* type_;
     ValueArray values_;
-    Encoded basis_;
-    Encoded result_;
+    std::vector<EncodedInput> encoded_;
+    EncodedInput basis_;
     bool started_ = false;
+    bool has_latest_ = false;
+    Frame held_for_ = 0;
+    std::uint64_t remembered_ = 0; ///< A bit for each age.
 };
 
 } // namespace timewarp::detail

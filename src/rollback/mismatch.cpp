@@ -16,9 +16,8 @@ void state(std::optional<Encoded>& value, Encoded& spare, ByteView bytes) {
 
 } // namespace
 
-void Mismatch::input(Frame frame, Player player, ByteView predicted, ByteView actual) {
-    // The next frame sees it too, as the previous input.
-    if (!note(systems_of(frame), frame + 1, RollbackCause::Kind::input)) return;
+void Mismatch::blame_input(Frame frame, Player player, ByteView predicted, ByteView actual) {
+    note(systems_of(frame), frame, RollbackCause::Kind::input);
     cause_->player = player;
     state(cause_->predicted, spare_predicted_, predicted);
     state(cause_->actual, spare_actual_, actual);

@@ -2,6 +2,7 @@
 
 #include "rollback/phase.hpp"
 
+#include <timewarp/game/frame_inputs.hpp>
 #include <timewarp/rollback/rollback.hpp>
 
 #include <algorithm>
@@ -34,7 +35,10 @@ public:
         return first_ < phase && frame_of(phase) <= last_changed_;
     }
 
-    void input(Frame frame, Player player, ByteView predicted, ByteView actual);
+    void input(Frame frame, Player player, const EncodedInput& predicted, const EncodedInput& actual) {
+        last_changed_ = std::max(last_changed_, frame + 1); // The next frame sees it as the previous input.
+        if (systems_of(frame) < first_) blame_input(frame, player, predicted.bytes(), actual.bytes());
+    }
     void commands(Frame frame);
 
     /// Either value may be null. With the type Schema::alive() it is about the entity's existence.
@@ -46,6 +50,7 @@ public:
 private:
     static constexpr Phase none = INT64_MAX;
 
+    void blame_input(Frame frame, Player player, ByteView predicted, ByteView actual);
     /// Whether this is now the cause, in which case it has been started with no values.
     bool note(Phase first, Frame last_changed, RollbackCause::Kind kind) noexcept;
     [[nodiscard]] ByteView encode(const StateType& type, const void* value);

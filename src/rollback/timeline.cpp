@@ -108,7 +108,7 @@ Status Timeline::set_input(Frame frame, Player player, const TypeKey& type, cons
 
 Status Timeline::set_input_encoded(Frame frame, Player player, ByteView value, ViewLag lag) {
     return take_input(*core_, frame, player, [&] {
-        const bool valid = core_->inputs.valid_value(value);
+        const bool valid = core_->inputs.valid_value(player, value);
         if (valid) core_->inputs.set_value(frame, player, value, lag);
         return valid;
     });
@@ -155,7 +155,7 @@ Status Timeline::command_encoded(Frame frame, const Command& command) {
 
 Status Timeline::set_player_input(Frame frame, Player player, const PlayerInput& input) {
     return take_input(*core_, frame, player, [&] {
-        const bool valid = core_->inputs.valid(input);
+        const bool valid = core_->inputs.valid(player, input);
         if (valid) core_->inputs.set(frame, player, input);
         return valid;
     });

@@ -102,6 +102,7 @@ void TimelineCore::run_fresh_frame() {
     inputs.advance_to(frame, clock.oldest);
     facts.advance_to(frame, clock.oldest);
     edits.advance_to(clock.oldest);
+    prefetch_object(outboxes[frame + 1]);
     ++stats.frames;
     apply_facts(frame);
     unless_whole.release();
@@ -237,8 +238,17 @@ void TimelineCore::replay(Phase first, std::optional<Frame> may_stop_from) {
 void TimelineCore::run_systems(Frame frame, bool replaying) {
     Outbox& outbox = outboxes[frame];
     outbox.clear();
-    const FrameContext context{frame,   dt_,      replaying,  &inputs.used(frame), &inputs.used(frame - 1),
-                               &outbox, &history, &simulation};
+    const Rules& rules = *simulation.rules();
+    const FrameContext context{.frame = frame,
+                               .dt = dt_,
+                               .replaying = replaying,
+                               .players = rules.options.max_players,
+                               .input_type = &rules.input.info,
+                               .used = inputs.used(frame),
+                               .previous_values = inputs.used(frame - 1).values,
+                               .outbox = &outbox,
+                               .past = &history,
+                               .simulation = &simulation};
     const auto tell = [this](std::string_view name) { listeners.tell_of_system(name); };
     const Simulation::AfterSystem after_system(tell);
     simulation.run_frame(context, listeners.follow_systems() ? &after_system : nullptr);

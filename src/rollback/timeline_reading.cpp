@@ -39,7 +39,7 @@ std::optional<DespawnMarker> Timeline::despawn_marker(Entity entity) const {
 }
 
 const FrameInputs* Timeline::inputs(Frame frame) const noexcept {
-    return core_->holds(frame) ? &core_->inputs.used(frame).inputs : nullptr;
+    return core_->holds(frame) ? core_->inputs.used(frame).inputs : nullptr;
 }
 
 bool Timeline::input_missing(Frame frame, Player player) const noexcept {
@@ -100,7 +100,7 @@ Snapshot Timeline::blank_snapshot(Frame frame, const Coverage& coverage) const {
         detail::SnapshotColumn& column = defaults.back();
         if (!type.resource() || !type.info.codec) continue;
         column.ids.push_back(detail::resource_row);
-        type.info.codec->round(column.values.append_default(), 1);
+        type.info.codec->round(column.values.append_default());
     }
     Snapshot blank = detail::make_snapshot(core_->store.shared_schema());
     detail::take_snapshot(detail::data_of(blank), frame, coverage,

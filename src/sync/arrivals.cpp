@@ -12,7 +12,7 @@ constexpr int fading = 512;
 } // namespace
 
 Arrival& Arrivals::note(Frame frame, Time now) {
-    auto arrival = std::ranges::lower_bound(arrivals_, frame, {}, &Arrival::frame);
+    auto arrival = arrivals_.end() - std::ssize(after(frame - 1));
     if (arrival == arrivals_.end() || arrival->frame != frame)
         arrival = arrivals_.insert(arrival, {frame, now});
     arrival->news = true;
@@ -31,7 +31,9 @@ void Arrivals::forget_before(Frame frame) {
 }
 
 std::span<Arrival> Arrivals::after(Frame frame) noexcept {
-    return {std::ranges::upper_bound(arrivals_, frame, {}, &Arrival::frame), arrivals_.end()};
+    auto first = arrivals_.end(); // Nearly all that are asked for are among the latest.
+    while (first != arrivals_.begin() && std::prev(first)->frame > frame) --first;
+    return {first, arrivals_.end()};
 }
 
 Frame Arrivals::settled(Time now) const noexcept {

@@ -1,5 +1,7 @@
 #include "sync/entity_versions.hpp"
 
+#include "base/prefetch.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -114,7 +116,16 @@ std::uint32_t EntityVersions::node_at(Handle handle, Frame frame) const noexcept
     std::uint32_t node = track.finger != none ? track.finger : track.newest;
     while (nodes_[node].frame <= frame) node = nodes_[node].newer;
     while (node != none && nodes_[node].frame > frame) node = nodes_[node].older;
+    if (node != none) prefetch_after(nodes_[node]);
     return track.finger = node;
+}
+
+/// A track's versions are used as baselines, and later dropped, one after another.
+void EntityVersions::prefetch_after(const Node& node) const noexcept {
+    if (node.newer == none) return;
+    const Node& next = nodes_[node.newer];
+    if (next.offset != none) prefetch(arena_.data() + next.offset, next.size);
+    if (next.newer != none) prefetch_object(nodes_[next.newer]);
 }
 
 Version EntityVersions::at(Handle handle, Frame frame) const noexcept {
@@ -131,6 +142,7 @@ void EntityVersions::drop_oldest(Track& track) noexcept {
     track.oldest = node.newer;
     (node.newer != none ? nodes_[node.newer].older : track.newest) = none;
     if (track.finger == index) track.finger = none;
+    if (track.oldest != none) prefetch_after(nodes_[track.oldest]);
     node.older = std::exchange(free_nodes_[list_for(node.offset == none, node.size)], index);
 }
 

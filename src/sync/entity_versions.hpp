@@ -78,6 +78,7 @@ private:
     void merge_newcomers() const noexcept;
     [[nodiscard]] std::uint32_t node_at(Handle handle, Frame frame) const noexcept;
     [[nodiscard]] std::uint32_t make_node(Frame frame, std::optional<ByteView> record);
+    void prefetch_after(const Node& node) const noexcept;
     void drop_oldest(Track& track) noexcept;
 
     mutable std::vector<Listing> listings_; ///< Ascending, with room for the newcomers.

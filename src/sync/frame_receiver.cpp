@@ -16,11 +16,11 @@ FrameReceiver::FrameReceiver(const Rules& rules, bool lean)
       slots_(history_ + history_ / 4, blank_slot(rules.options.max_players)),
       relayed_through_(rules.options.max_players, -1) {
     open_.reserve(history_);
-    relayed_.reserve(relayed_through_.size() * 32);
+    relayed_.resize(relayed_through_.size() * 32, {0, 0, inputs_.idle()});
 }
 
-FrameReceiver::Slot FrameReceiver::blank_slot(std::size_t players) {
-    return {{{std::vector<PlayerInput>(players)}, {}}};
+FrameReceiver::Slot FrameReceiver::blank_slot(std::size_t players) const {
+    return {{{std::vector(players, inputs_.idle())}, {}}};
 }
 
 void FrameReceiver::make_room(Frame last) {
@@ -49,18 +49,22 @@ Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
     const ConfirmedFrame* base = before == Before::acknowledged ? find(first - 1) : nullptr;
     if (before == Before::acknowledged && base == nullptr) return Reading::stale;
 
-    open_slots(first, last);
+    // A run repeats all that is not yet acknowledged, and most of that has come before.
+    const Frame known = held_.first <= first ? std::clamp(held_.last, first - 1, last) - first + 1 : 0;
+    open_slots(first + known, last);
     for (Player player = 0; player < std::ssize(relayed_through_) && in.ok(); ++player) {
         const auto column =
             static_cast<std::size_t>(std::ranges::find(own.players, player) - own.players.begin());
         if (!own_left_out || column == own.players.size()) {
-            read_column(in, player, first, base != nullptr ? base->inputs.players[player] : inputs_.idle());
-        } else if (!copy_own(own, column, first)) {
+            read_column(in, player, first, known,
+                        base != nullptr ? base->inputs.players[player] : inputs_.idle());
+        } else if (!copy_own(own, column, first + known)) {
             return Reading::stale;
         }
     }
-    happenings_.read(in, std::ssize(open_),
-                     [&](Frame place) { return open_[place] != nullptr ? &open_[place]->frame : nullptr; });
+    happenings_.read(in, last - first + 1, [&](Frame place) {
+        return place >= known && open_[place - known] != nullptr ? &open_[place - known]->frame : nullptr;
+    });
     if (!in.ok()) return Reading::malformed;
 
     for (Slot* slot : open_) {
@@ -69,6 +73,7 @@ Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
         edit_room_.fit(slot->frame.edits.size(), slots_,
                        [](Slot& place) -> Bytes& { return place.frame.edits; });
     }
+    if (last > held_.last) held_ = {first > held_.last + 1 ? first : std::min(first, held_.first), last};
     newest_ = std::max(newest_, last);
     if (before == Before::abandoned) abandoned_ = std::max(abandoned_, first - 1);
     return Reading::sound;
@@ -80,6 +85,7 @@ void FrameReceiver::open_slots(Frame first, Frame last) {
         Slot* slot = forgotten(frame) || find(frame) != nullptr ? nullptr : &slots_.claim(frame);
         open_.push_back(slot);
         if (slot == nullptr) continue;
+        slots_.prefetch_after(frame, [](const Slot& next) { prefetch_elements(next.frame.inputs.players); });
         slot->whole = false;
         slot->frame.inputs.commands.clear();
         slot->frame.effects.clear();
@@ -87,18 +93,27 @@ void FrameReceiver::open_slots(Frame first, Frame last) {
     }
 }
 
-void FrameReceiver::read_column(BitReader& in, Player player, Frame first, const PlayerInput& before) {
-    const Frame count = std::ssize(open_);
-    inputs_.read(in, before, count + get_count(in, max_relayed_frames),
-                 [&](Frame place, const PlayerInput& input) {
-                     if (place < count) {
-                         if (open_[place] != nullptr) open_[place]->frame.inputs.players[player] = input;
-                     } else if (first + place > relayed_through_[player] &&
-                                relayed_.size() < relays_per_player * relayed_through_.size()) {
-                         relayed_through_[player] = first + place;
-                         relayed_.push_back({first + place, player, input});
-                     }
-                 });
+void FrameReceiver::read_column(BitReader& in, Player player, Frame first, Frame known,
+                                const PlayerInput& before) {
+    const Frame count = known + std::ssize(open_);
+    const auto take = [&](Frame place, const PlayerInput& input) {
+        if (place < count) {
+            if (Slot* slot = open_[place - known]) slot->frame.inputs.players[player] = input;
+        } else if (first + place > relayed_through_[player]) {
+            relay(first + place, player, input);
+        }
+    };
+    inputs_.read(in, before, count + get_count(in, max_relayed_frames), take, known);
+}
+
+void FrameReceiver::relay(Frame frame, Player player, const PlayerInput& input) {
+    if (relayed_count_ == relays_per_player * relayed_through_.size()) return;
+    if (relayed_count_ == relayed_.size()) relayed_.emplace_back();
+    RelayedInput& relayed = relayed_[relayed_count_];
+    relayed.input = input;
+    relayed.frame = relayed_through_[player] = frame;
+    relayed.player = player;
+    ++relayed_count_;
 }
 
 bool FrameReceiver::copy_own(const OwnInputs& own, std::size_t column, Frame first) {

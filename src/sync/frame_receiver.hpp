@@ -38,8 +38,10 @@ public:
     [[nodiscard]] bool given_up(Frame frame) const noexcept;
 
     /// Each comes once, and may have been overtaken by its frame.
-    [[nodiscard]] std::span<const RelayedInput> relayed() const noexcept { return relayed_; }
-    void clear_relayed() noexcept { relayed_.clear(); }
+    [[nodiscard]] std::span<const RelayedInput> relayed() const noexcept {
+        return {relayed_.data(), relayed_count_};
+    }
+    void clear_relayed() noexcept { relayed_count_ = 0; }
 
 private:
     struct Slot {
@@ -47,11 +49,18 @@ private:
         bool whole = false;
     };
 
-    [[nodiscard]] static Slot blank_slot(std::size_t players);
+    struct Stretch {
+        Frame first = 0;
+        Frame last = -1;
+    };
+
+    [[nodiscard]] Slot blank_slot(std::size_t players) const;
     void make_room(Frame last);
     /// The frames of the run that is being read, each null if it is not wanted.
     void open_slots(Frame first, Frame last);
-    void read_column(BitReader& in, Player player, Frame first, const PlayerInput& before);
+    /// The open frames follow the first `known` of the run.
+    void read_column(BitReader& in, Player player, Frame first, Frame known, const PlayerInput& before);
+    void relay(Frame frame, Player player, const PlayerInput& input);
     [[nodiscard]] bool copy_own(const OwnInputs& own, std::size_t column, Frame first);
     [[nodiscard]] bool forgotten(Frame frame) const noexcept { return frame <= newest_ - slots_.capacity(); }
 
@@ -61,10 +70,12 @@ private:
     Ring<Slot> slots_;
     EditRoom edit_room_;
     std::vector<Slot*> open_;
+    Stretch held_; ///< The latest frames that have all come.
     Frame newest_ = -1;
     Frame abandoned_ = -1;
     std::optional<Frame> keep_from_;
-    std::vector<RelayedInput> relayed_;
+    std::vector<RelayedInput> relayed_; ///< Those past the count are kept for their memory.
+    std::size_t relayed_count_ = 0;
     std::vector<Frame> relayed_through_; ///< By player.
 };
 

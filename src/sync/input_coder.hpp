@@ -1,6 +1,7 @@
 #pragma once
 
-#include "sync/transcoder.hpp"
+#include "sync/input_deltas.hpp"
+#include "sync/protocol.hpp"
 
 #include <timewarp/base/detail/function_ref.hpp>
 #include <timewarp/game/detail/rules.hpp>
@@ -13,27 +14,57 @@ namespace timewarp::detail {
 /// outlive it.
 class InputCoder {
 public:
-    /// Gives the input at a place in the column. The result need last only until the next call.
-    using Source = FunctionRef<const PlayerInput&(Frame place)>;
-    /// Takes each input in turn.
-    using Sink = FunctionRef<void(Frame place, const PlayerInput&)>;
-
     explicit InputCoder(const Rules& rules);
 
     /// The default value, with no flag set.
     [[nodiscard]] const PlayerInput& idle() const noexcept { return idle_; }
-    [[nodiscard]] Transcoder& values() noexcept { return values_; }
 
-    /// `before` is what the first is compared with: the frame before, if the reader has it, and else idle().
-    void write(BitWriter& out, const PlayerInput& before, Frame count, Source source);
-    /// If the bits are malformed `in` is refused, and the sink may have had the sound inputs before them.
-    void read(BitReader& in, const PlayerInput& before, Frame count, Sink sink);
+    /// `source(place)` gives each input, which need last only until the next call. `before` is what the first
+    /// is compared with: the frame before, if the reader has it, and else idle().
+    template <class Source>
+    void write(BitWriter& out, const PlayerInput& before, Frame count, const Source& source) {
+        current_ = before;
+        Frame unchanged = 0;
+        for (Frame place = 0; place < count; ++place) {
+            const PlayerInput& input = source(place);
+            if (input.value == current_.value && same_but_for_value(input, current_)) {
+                ++unchanged;
+                continue;
+            }
+            out.put_bool(true);
+            out.put_varint(std::exchange(unchanged, 0));
+            write_change(out, input);
+        }
+        out.put_bool(false);
+    }
+
+    /// Calls `sink(place, input)` for each input in turn, but for the first `unwanted`. If the bits are
+    /// malformed `in` is refused, and the sink may have had the sound inputs before them.
+    template <class Sink>
+    void read(BitReader& in, const PlayerInput& before, Frame count, const Sink& sink, Frame unwanted = 0) {
+        current_ = before;
+        Frame given = unwanted;
+        const auto give_until = [&](Frame end) {
+            for (; given < end && in.ok(); ++given) sink(given, std::as_const(current_));
+        };
+        for (Frame place = 0; in.get_bool(); ++place) {
+            place += get_count(in, count - place - 1);
+            give_until(place);
+            read_change(in);
+        }
+        give_until(count);
+    }
 
 private:
+    [[nodiscard]] static bool same_but_for_value(const PlayerInput& a, const PlayerInput& b) noexcept {
+        return a.view_lag == b.view_lag && a.guessed == b.guessed && a.joined == b.joined &&
+               a.left == b.left && (!a.joined || a.join_data == b.join_data);
+    }
+
     void write_change(BitWriter& out, const PlayerInput& input);
     void read_change(BitReader& in);
 
-    Transcoder values_;
+    InputDeltas values_;
     std::uint64_t max_view_lag_;
     PlayerInput idle_;
     PlayerInput current_;

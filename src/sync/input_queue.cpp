@@ -1,5 +1,6 @@
 #include "sync/input_queue.hpp"
 
+#include "game/simulation.hpp"
 #include "sync/protocol.hpp"
 
 #include <algorithm>
@@ -15,7 +16,8 @@ bool usable(InputOrigin origin) noexcept {
 
 InputQueue::InputQueue(const Rules& rules, Player player, Frame guess_frames)
     : type_(&rules.input), player_(player), guess_frames_(guess_frames), coder_(rules.input.info, "input"),
-      entries_(history_frames(rules.options.tick_rate) * 3 / 2) {}
+      entries_(history_frames(rules.options.tick_rate) * 3 / 2, {idle_input(rules)}),
+      last_(idle_input(rules)) {}
 
 void InputQueue::restart(Frame present) {
     entries_.clear();
@@ -38,7 +40,7 @@ void InputQueue::offer(Frame frame, const PlayerInput& input, const InputCheck& 
     }
 }
 
-InputOrigin InputQueue::validate(Encoded& value, const InputCheck& check) {
+InputOrigin InputQueue::validate(EncodedInput& value, const InputCheck& check) {
     void* input = coder_.decode(value.bytes());
     if (!check(player_, input)) return InputOrigin::rejected;
     const ByteView checked = coder_.encode(input);

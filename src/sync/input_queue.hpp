@@ -43,7 +43,7 @@ private:
         InputOrigin origin = InputOrigin::missing;
     };
 
-    [[nodiscard]] InputOrigin validate(Encoded& value, const InputCheck& check);
+    [[nodiscard]] InputOrigin validate(EncodedInput& value, const InputCheck& check);
     void guess(Frame frame, PlayerInput& input);
 
     const InputType* type_;

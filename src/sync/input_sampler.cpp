@@ -42,7 +42,7 @@ void InputSampler::sample(const void* input) {
     unused_ = true;
 }
 
-void InputSampler::take(Encoded& input) {
+void InputSampler::take(EncodedInput& input) {
     input.assign(coder_.encode(values_[next_sample]));
     if (unused_) {
         assign_value(type_->info, values_[next_sample], values_[latest_sample]);

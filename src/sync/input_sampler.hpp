@@ -22,7 +22,7 @@ public:
     void sample(const void* input);
 
     /// The input for one tick. Misuse if it could not be sent: too large, or not finite.
-    void take(Encoded& input);
+    void take(EncodedInput& input);
 
 private:
     const InputType* type_;

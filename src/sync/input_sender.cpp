@@ -6,11 +6,12 @@ namespace timewarp::detail {
 
 InputSender::InputSender(const Rules& rules, std::size_t columns)
     : coder_(rules), columns_(columns), longest_run_(history_frames(rules.options.tick_rate)),
-      frames_(3 * longest_run_, std::vector<PlayerInput>(columns)) {}
+      frames_(3 * longest_run_, std::vector(columns, coder_.idle())) {}
 
 std::span<PlayerInput> InputSender::add(Frame frame) {
     if (frame != newest_ + 1) settle(frame - 1);
     newest_ = frame;
+    frames_.prefetch_after(frame, prefetch_elements<std::vector<PlayerInput>>);
     return frames_.claim(frame);
 }
 

@@ -1,50 +1,49 @@
 #include "sync/record_coder.hpp"
 
-#include "net/wire.hpp"
 #include "sync/protocol.hpp"
+#include "world/small_values.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cstring>
 
 // In memory, each value of a record follows its type and its size.
 
 namespace timewarp::detail {
 namespace {
 
-constexpr std::size_t type_bytes = 2;
-constexpr std::size_t size_bytes = 4;
+using ValueSize = std::uint32_t;
+constexpr std::size_t head_bytes = sizeof(TypeId) + sizeof(ValueSize);
 constexpr auto last_kind = static_cast<unsigned>(EntryKind::end);
 
 /// Walks the values of a record, in ascending type.
 class Values {
 public:
-    explicit Values(ByteView record) noexcept : rest_(record) { next(); }
+    explicit Values(ByteView record) noexcept : at_(record.data()), end_(at_ + record.size()) {}
 
-    [[nodiscard]] bool done() const noexcept { return done_; }
-    [[nodiscard]] TypeId type() const noexcept { return type_; }
-    [[nodiscard]] ByteView value() const noexcept { return value_; }
+    [[nodiscard]] bool done() const noexcept { return at_ == end_; }
+    [[nodiscard]] TypeId type() const noexcept { return number_at<TypeId>(0); }
+    [[nodiscard]] ByteView value() const noexcept { return {at_ + head_bytes, size()}; }
+    /// The values from `earlier` up to this one, as a record.
+    [[nodiscard]] ByteView since(const Values& earlier) const noexcept { return {earlier.at_, at_}; }
 
-    void next() noexcept {
-        done_ = rest_.empty();
-        if (done_) return;
-        const auto byte = [&](std::size_t at) { return std::to_integer<std::size_t>(rest_[at]); };
-        type_ = static_cast<TypeId>(byte(0) | byte(1) << 8);
-        value_ =
-            rest_.subspan(type_bytes + size_bytes, byte(2) | byte(3) << 8 | byte(4) << 16 | byte(5) << 24);
-        rest_ = rest_.subspan(type_bytes + size_bytes + value_.size());
-    }
+    void next() noexcept { at_ += head_bytes + size(); }
 
     /// Passes over lesser types, and gives the value of this one if there is one.
-    [[nodiscard]] std::optional<ByteView> seek(TypeId type) noexcept {
-        while (!done_ && type_ < type) next();
-        return !done_ && type_ == type ? std::optional(value_) : std::nullopt;
+    [[nodiscard]] std::optional<ByteView> seek(TypeId wanted) noexcept {
+        while (!done() && type() < wanted) next();
+        return !done() && type() == wanted ? std::optional(value()) : std::nullopt;
     }
 
 private:
-    ByteView rest_;
-    bool done_ = false;
-    TypeId type_ = 0;
-    ByteView value_;
+    template <class T> [[nodiscard]] T number_at(std::size_t offset) const noexcept {
+        T number = 0;
+        std::memcpy(&number, at_ + offset, sizeof number);
+        return number;
+    }
+    [[nodiscard]] ValueSize size() const noexcept { return number_at<ValueSize>(sizeof(TypeId)); }
+
+    const std::byte* at_;
+    const std::byte* end_;
 };
 
 bool same_types(Values a, Values b) noexcept {
@@ -78,24 +77,35 @@ RecordCoder::RecordCoder(const Schema& schema) : schema_(&schema) {
     for (const StateType& type : schema.up_to(Tracking::replicated))
         coders_.emplace_back(type.info, type.name);
     types_.reserve(coders_.size());
-    record_.reserve(1024);
+    record_.resize(1024);
+}
+
+std::byte* RecordCoder::extend(std::size_t bytes) {
+    const std::size_t start = std::exchange(record_size_, record_size_ + bytes);
+    if (record_size_ > record_.size()) record_.resize(std::max(record_size_, record_.size() * 3 / 2));
+    return record_.data() + start;
+}
+
+void RecordCoder::add_values(ByteView record) {
+    if (!record.empty()) std::memcpy(extend(record.size()), record.data(), record.size());
 }
 
 void RecordCoder::add_value(TypeId type, ByteView value) {
-    std::array<std::byte, type_bytes + size_bytes> head{};
-    WireWriter(head).put(type, type_bytes).put(value.size(), size_bytes);
-    record_.insert(record_.end(), head.begin(), head.end());
-    record_.insert(record_.end(), value.begin(), value.end());
+    const auto size = static_cast<ValueSize>(value.size());
+    std::byte* const to = extend(head_bytes + size);
+    std::memcpy(to, &type, sizeof type);
+    std::memcpy(to + sizeof type, &size, sizeof size);
+    copy_small_bytes(to + head_bytes, value.data(), size);
 }
 
 ByteView RecordCoder::record_of(const SnapshotData& snapshot, Entity entity) {
-    record_.clear();
+    record_size_ = 0;
     for (const StateType& type : schema_->up_to(Tracking::replicated)) {
         const void* value =
             type.id != schema_->alive() ? snapshot.columns[type.id].view().find(entity) : nullptr;
         if (value != nullptr) add_value(type.id, coders_[type.id].encode(value));
     }
-    return record_;
+    return record();
 }
 
 void RecordCoder::append(SnapshotData& snapshot, Entity entity, ByteView record) {
@@ -140,21 +150,36 @@ void RecordCoder::read_types(BitReader& in, Entity entity) {
 }
 
 ByteView RecordCoder::read(BitReader& in, Entity entity, std::optional<ByteView> baseline) {
-    Values old(baseline.value_or(ByteView()));
-    types_.clear();
-    if (baseline && in.get_bool()) {
-        for (Values values = old; !values.done(); values.next()) types_.push_back(values.type());
-    } else {
-        read_types(in, entity);
-    }
+    record_size_ = 0;
+    baseline&& in.get_bool() ? read_changes(in, *baseline)
+                             : read_afresh(in, entity, baseline.value_or(ByteView()));
+    return record();
+}
 
-    record_.clear();
+void RecordCoder::read_changes(BitReader& in, ByteView baseline) {
+    Values unchanged(baseline);
+    Values old(baseline);
+    while (!old.done() && in.ok()) {
+        const bool changed = !old.value().empty() && in.get_bool();
+        if (changed) {
+            add_values(old.since(unchanged));
+            add_value(old.type(), coders_[old.type()].read(in, old.value()));
+        }
+        old.next();
+        if (changed) unchanged = old;
+    }
+    add_values(old.since(unchanged));
+}
+
+void RecordCoder::read_afresh(BitReader& in, Entity entity, ByteView baseline) {
+    types_.clear();
+    read_types(in, entity);
+    Values old(baseline);
     for (const TypeId type : types_) {
         const std::optional<ByteView> before = old.seek(type);
         const bool changed = !before || (!before->empty() && in.get_bool());
         if (in.ok()) add_value(type, changed ? coders_[type].read(in, before) : *before);
     }
-    return record_;
 }
 
 } // namespace timewarp::detail

@@ -49,13 +49,21 @@ public:
     [[nodiscard]] ByteView read(BitReader& in, Entity entity, std::optional<ByteView> baseline);
 
 private:
+    [[nodiscard]] ByteView record() const noexcept { return {record_.data(), record_size_}; }
+    [[nodiscard]] std::byte* extend(std::size_t bytes);
+    void add_values(ByteView record);
     void add_value(TypeId type, ByteView value);
+
+    /// The first is for a record with the types of its baseline.
+    void read_changes(BitReader& in, ByteView baseline);
+    void read_afresh(BitReader& in, Entity entity, ByteView baseline);
     void read_types(BitReader& in, Entity entity);
 
     const Schema* schema_;
     std::vector<Transcoder> coders_; ///< By type, for those that are replicated.
     std::vector<TypeId> types_;
-    Bytes record_;
+    Bytes record_; ///< Room for the record that is being made.
+    std::size_t record_size_ = 0;
 };
 
 } // namespace timewarp::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/prefetch.hpp"
+
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -30,6 +32,14 @@ public:
         Place& place = places_[index(number)];
         place.number = number;
         return place.value;
+    }
+
+    /// For a ring that is claimed a few numbers at a time: asks for the places that follow `number`, and has
+    /// `prefetch_owned` ask for what one of their values points to.
+    template <class Prefetch>
+    void prefetch_after(std::int64_t number, const Prefetch& prefetch_owned) const noexcept {
+        prefetch_owned(places_[index(number + 2)].value);
+        prefetch_object(places_[index(number + 4)]);
     }
 
     /// Visits the value of every place, claimed or not.

@@ -44,10 +44,13 @@ void SnapshotReceiver::enter_stint(Frame stint) {
 
 Arrival& SnapshotReceiver::note_part(Frame frame, std::size_t part, bool last, Time now) {
     arrivals_.time_packet(frame, now);
-    newest_ = std::max(newest_, frame);
+    if (frame > newest_) {
+        newest_ = frame;
+        // A few at a time, so that the next to come take memory that is still in the cache.
+        versions_.forget_before(newest_ - history_ - history_ / 2);
+    }
     if (newest_ - tidied_ >= history_ / 8) {
         arrivals_.forget_before(newest_ - history_);
-        versions_.forget_before(newest_ - history_ - history_ / 2);
         tidied_ = newest_;
     }
 

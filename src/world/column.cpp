@@ -48,13 +48,13 @@ void Column::round(std::vector<Entity>* moved) {
     if (!quantised_) return;
     const Codec& codec = *type_->info.codec;
     if (saved_whole_ && moved == nullptr) {
-        codec.round(values_.data(), values_.size());
+        codec.round_all(values_.data(), values_.size());
         return;
     }
     const std::size_t count = saved_whole_ ? values_.size() : journal_->values.size();
     for (std::size_t i = 0; i < count; ++i) {
         const std::size_t row = saved_whole_ ? i : journal_->rows[i];
-        if (codec.round(values_[row], 1) && moved != nullptr) moved->push_back(rows_->ids()[row]);
+        if (codec.round(values_[row]) && moved != nullptr) moved->push_back(rows_->ids()[row]);
     }
 }
 

@@ -39,7 +39,7 @@ const void* ValueCoder::rounded(const void* value) {
     const Codec& codec = *value_.type().codec;
     if (!codec.quantised()) return value;
     value_.assign(value, 1);
-    codec.round(value_.data(), 1);
+    codec.round(value_.data());
     return value_.data();
 }
 

@@ -165,6 +165,22 @@ TEST_CASE("an Encoded holds short and long encodings and parts of itself") {
     CHECK(encoded.empty());
 }
 
+TEST_CASE("encodings with equal bytes are equal whatever their room and whatever they held before") {
+    const Bytes bytes(60, std::byte{7});
+    for (const std::size_t before : {0U, 9U, 15U, 16U, 60U}) {
+        for (const std::size_t size : {0U, 3U, 15U, 16U, 48U, 49U}) {
+            const Encoded fresh(ByteView(bytes).first(size));
+            BasicEncoded<15> reused(ByteView(bytes).first(before));
+            reused.assign(fresh.bytes());
+            CHECK(reused == fresh);
+            CHECK(reused == BasicEncoded<15>(fresh));
+            CHECK(reused != BasicEncoded<15>(ByteView(bytes).first(size + 1)));
+            CHECK(Encoded(reused) == fresh);
+            CHECK(BasicEncoded<15>(std::move(reused)) == fresh);
+        }
+    }
+}
+
 TEST_CASE("the hash is XXH3") {
     CHECK(hash_bytes({}) == 0x2D06800538D394C2);
     CHECK(hash_bytes({}, 1) != hash_bytes({}));

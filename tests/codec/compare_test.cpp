@@ -131,7 +131,7 @@ TEST_CASE("a struct described at run time agrees with its C++ twin") {
     CHECK(described->shape() == typed.shape());
     const tw::Bytes bytes = written([&](auto& out) { described->encode(&lamp, out); });
     CHECK(tw::Encoded(bytes) == tw::encode(lamp));
-    CHECK(described->round(&lamp, 1));
+    CHECK(described->round(&lamp));
     CHECK(canonical(*described, &lamp) == canonical(typed, &lamp));
 
     Lamp received;

@@ -111,8 +111,8 @@ TEST_CASE("rounding leaves what the wire would give but not in a wire-only field
     const TypedCodec<Ball> codec;
     Ball ball{{0.3F, -0.0F}, 0.3F, -4};
     const Ball received = sent(ball);
-    CHECK(codec.round(&ball, 1));
-    CHECK_FALSE(codec.round(&ball, 1));
+    CHECK(codec.round(&ball));
+    CHECK_FALSE(codec.round(&ball));
     CHECK(tw::encode(ball.position) == tw::encode(received.position));
     CHECK(ball.bounces == 0);
     CHECK(ball.spin == 0.3F);
@@ -130,7 +130,7 @@ TEST_CASE("a change of under half a step a frame is lost") {
     for (int frame = 0; frame < 100; ++frame) {
         ball.position.x += 0.49F / 256;
         ball.position.y += 0.51F / 256;
-        codec.round(&ball, 1);
+        codec.round(&ball);
     }
     CHECK(ball.position.x == 0);
     CHECK(ball.position.y == 100.0F / 256);
@@ -138,7 +138,7 @@ TEST_CASE("a change of under half a step a frame is lost") {
 
 TEST_CASE("a grid reaches into containers and minimal forms but leaves keys alone") {
     Route route{{{1.3F}}, {{77, 2.2}}};
-    CHECK(TypedCodec<Route>().round(&route, 1));
+    CHECK(TypedCodec<Route>().round(&route));
     CHECK(route.legs[0].value == 1.5F);
     CHECK(route.tolls == std::map<int, double>{{77, 2.0}});
     CHECK(sent(route).tolls == route.tolls);
@@ -155,6 +155,27 @@ TEST_CASE("on any grid a number moves half a step at most and rounding twice cha
         REQUIRE(std::abs(scale.round(value) - value) <= step * 0.500001);
         const float once = scale.round(static_cast<float>(value));
         REQUIRE(scale.point_of(once) == scale.point_of(static_cast<float>(value)));
+    }
+}
+
+TEST_CASE("rounding gives the value of the point that would be sent whatever way it takes") {
+    std::mt19937 random(1);
+    const auto check = []<class T>(const Scale& scale, T value) {
+        REQUIRE(tw::detail::identical(scale.round(value), scale.value_at<T>(scale.point_of(value))));
+    };
+    for (const double reach : {3.0, 0x1p22 - 1, 0x1p22, 0x1p23}) {
+        for (const double step : {0x1p-90, 0x1p-9, 0.1, 1.0, 0x1p70}) {
+            const Scale scale({.min = -reach * step, .max = (reach - 1) * step, .step = step});
+            for (int run = 0; run < 500; ++run) {
+                check(scale, std::bit_cast<float>(static_cast<std::uint32_t>(random())));
+                check(scale, static_cast<float>(std::round(uniform(random, 4 * reach)) / 2 * step));
+            }
+        }
+    }
+    for (int value = -20; value <= 20; ++value) {
+        check(Scale({.min = -4, .max = 9}), value);
+        check(Scale({.min = 3, .max = 9}), static_cast<std::uint8_t>(value));
+        check(Scale({.min = -4, .max = 8, .step = 2}), value);
     }
 }
 

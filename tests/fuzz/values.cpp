@@ -102,7 +102,7 @@ template <class T> bool read_value(const Codec& codec, const Script& script) {
     require(read(codec, &again, written(codec, &value, way, script.bytes(1)), way, script.bytes(1)) &&
                 codec.mismatch(&value, &again, 1) == 1 && codec.differences(&value, &again).empty(),
             "a value that was read is the same when it is sent on");
-    require(way == exactly || !codec.round(&again, 1), "a value from the wire is on its grid");
+    require(way == exactly || !codec.round(&again), "a value from the wire is on its grid");
     return true;
 }
 

@@ -246,9 +246,9 @@ TEST_CASE("a grid on a fixed-point field is in the field's own units") {
     Gauge gauge{Fixed(2.34)};
     CHECK(bits_of(gauge) == 8);
     CHECK(sent(gauge).level == Fixed(2.3));
-    codec.round(&gauge, 1);
+    codec.round(&gauge);
     CHECK(gauge.level == Fixed(2.3));
-    CHECK_FALSE(codec.round(&gauge, 1));
+    CHECK_FALSE(codec.round(&gauge));
 }
 
 TEST_CASE("every platform gives these very bits") {

@@ -8,6 +8,7 @@ timewarp_add_tests(rollback SOURCES
   mispredictions_test.cpp
   naive_model.cpp
   out_of_memory_test.cpp
+  predictions_test.cpp
   promise_test.cpp
   worked_cases_test.cpp
 )

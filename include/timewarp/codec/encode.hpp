@@ -18,11 +18,13 @@ template <class T> [[nodiscard]] Encoded encode(const T& value) {
     Encoded encoded;
     detail::run_walk<T>([&] {
         // In place: a copy would load wider than the writer stores, and so wait for each store to finish.
-        detail::BitWriter out(encoded.small_, encoded.large_);
+        Bytes overflow;
+        detail::BitWriter out(encoded.held_.bytes, overflow);
         detail::write_value(value, out);
         if (!out.ok()) detail::fail_too_large_to_encode();
         const ByteView bytes = out.finish();
-        if (bytes.data() == encoded.small_.data()) encoded.small_size_ = bytes.size();
+        if (!overflow.empty()) return encoded.spill(std::move(overflow));
+        encoded.held_.size = static_cast<std::uint8_t>(bytes.size());
     });
     return encoded;
 }

@@ -4,50 +4,111 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <utility>
 
 namespace timewarp {
 
-/// The encoding of one value. Up to 48 bytes are held in place, and assignment reuses what was allocated.
-class Encoded {
+namespace detail {
+
+[[nodiscard]] bool equal_bytes(ByteView a, ByteView b) noexcept;
+/// `bytes` may be a part of `to`.
+void assign_bytes(Bytes& to, ByteView bytes);
+
+} // namespace detail
+
+/// The encoding of one value. Up to `InPlace` bytes are held in place, and assignment reuses what was
+/// allocated. Those of any two sizes convert to each other, and compare. You will mostly meet it as Encoded.
+template <std::size_t InPlace> class alignas(void*) BasicEncoded {
 public:
+    /// The most bytes that need no allocation.
+    static constexpr std::size_t in_place = InPlace;
+
     /// No bytes, which is also the encoding of an empty struct.
-    Encoded() = default;
+    BasicEncoded() = default;
     /// A copy of `bytes`.
-    explicit Encoded(ByteView bytes) { assign(bytes); }
+    explicit BasicEncoded(ByteView bytes) { assign(bytes); }
+    /// A copy of the bytes of `other`.
+    template <std::size_t Other> BasicEncoded(const BasicEncoded<Other>& other) { // NOLINT(*-explicit-*)
+        assign(other.bytes());
+    }
+    BasicEncoded(const BasicEncoded& other) { *this = other; }
+    /// Leaves `other` empty.
+    BasicEncoded(BasicEncoded&& other) noexcept : held_(std::exchange(other.held_, {})) {}
+    BasicEncoded& operator=(const BasicEncoded& other) { // NOLINT(*-self-assignment, cert-oop54-cpp)
+        if (spilt() || other.spilt()) [[unlikely]] {
+            assign(other.bytes());
+        } else {
+            held_ = other.held_;
+        }
+        return *this;
+    }
+    /// Exchanges the two.
+    BasicEncoded& operator=(BasicEncoded&& other) noexcept {
+        std::swap(held_, other.held_);
+        return *this;
+    }
+    ~BasicEncoded() {
+        if (spilt()) delete &heap();
+    }
 
     /// Valid until this object changes or moves.
     [[nodiscard]] ByteView bytes() const noexcept {
-        return large_.empty() ? ByteView(small_.data(), small_size_) : ByteView(large_);
+        return spilt() ? ByteView(heap()) : ByteView(held_.bytes.data(), held_.size);
     }
     /// Whether there are no bytes.
-    [[nodiscard]] bool empty() const noexcept { return small_size_ == 0 && large_.empty(); }
+    [[nodiscard]] bool empty() const noexcept { return bytes().empty(); }
 
     /// Replaces the bytes with a copy of `bytes`, which may be a part of them.
     void assign(ByteView bytes) {
-        if (bytes.size() > small_.size()) return assign_large(bytes);
-        if (!bytes.empty()) std::memmove(small_.data(), bytes.data(), bytes.size());
-        small_size_ = bytes.size();
-        large_.clear();
+        if (spilt()) return detail::assign_bytes(heap(), bytes);
+        if (bytes.size() > InPlace) return spill({bytes.begin(), bytes.end()});
+        std::byte* const to = held_.bytes.data();
+        if (!bytes.empty()) std::memmove(to, bytes.data(), bytes.size());
+        if (bytes.size() < held_.size) std::memset(to + bytes.size(), 0, InPlace - bytes.size());
+        held_.size = static_cast<std::uint8_t>(bytes.size());
     }
     /// Drops the bytes, but keeps their memory.
-    void clear() noexcept {
-        small_size_ = 0;
-        large_.clear();
-    }
+    void clear() noexcept { spilt() ? heap().clear() : void(held_ = {}); }
 
     /// Two values of one type match exactly when their encodings are equal.
-    friend bool operator==(const Encoded& a, const Encoded& b) noexcept { return a.equals(b.bytes()); }
+    template <std::size_t Other>
+    [[nodiscard]] bool operator==(const BasicEncoded<Other>& other) const noexcept {
+        if constexpr (Other == InPlace) {
+            if (!spilt() && !other.spilt()) return std::memcmp(&held_, &other.held_, sizeof held_) == 0;
+        }
+        return detail::equal_bytes(bytes(), other.bytes());
+    }
 
 private:
-    template <class T> friend Encoded encode(const T& value);
+    template <class T> friend BasicEncoded<48> encode(const T& value);
 
-    void assign_large(ByteView bytes);
-    [[nodiscard]] bool equals(ByteView other) const noexcept;
+    static constexpr std::uint8_t on_heap = UINT8_MAX;
+    static_assert(InPlace >= sizeof(void*) && InPlace < on_heap);
 
-    std::array<std::byte, 48> small_{};
-    std::size_t small_size_ = 0; // Zero while large_ holds the bytes.
-    Bytes large_;
+    /// Zeros follow the bytes, so that two are copied and compared a word at a time.
+    struct Held {
+        std::array<std::byte, InPlace> bytes{}; ///< Or, if `size` is `on_heap`, a pointer that owns them.
+        std::uint8_t size = 0;
+    };
+
+    [[nodiscard]] bool spilt() const noexcept { return held_.size == on_heap; }
+    [[nodiscard]] Bytes& heap() const noexcept {
+        void* pointer = nullptr;
+        std::memcpy(static_cast<void*>(&pointer), held_.bytes.data(), sizeof pointer);
+        return *static_cast<Bytes*>(pointer);
+    }
+    void spill(Bytes bytes) {
+        const void* const pointer = new Bytes(std::move(bytes));
+        std::memcpy(held_.bytes.data(), static_cast<const void*>(&pointer), sizeof pointer);
+        held_.size = on_heap;
+    }
+
+    Held held_;
 };
+
+/// What encode() gives. Up to 48 bytes need no allocation.
+using Encoded = BasicEncoded<48>;
 
 } // namespace timewarp

@@ -16,14 +16,17 @@ using ViewLag = std::uint16_t;
 /// The ViewLag of one whole frame.
 inline constexpr int view_lag_per_frame = 256;
 
+/// An Encoded of a quarter the size, since sessions hold, copy and compare thousands of inputs.
+using EncodedInput = BasicEncoded<15>;
+
 /// All that the systems can see of one player in one frame.
 struct PlayerInput {
-    Encoded value{};      ///< Of the game's input type. Empty is taken for that type's default.
-    ViewLag view_lag = 0; ///< Always 0 in a game without lag compensation.
-    bool guessed = false; ///< The authority did not have the real input in time.
-    bool joined = false;  ///< The seat is taken in this frame.
-    bool left = false;    ///< It is given up in this frame, and before any join.
-    Encoded join_data{};  ///< With `joined`, of the game's join data type. Empty is taken for its default.
+    EncodedInput value{};     ///< Of the game's input type. Empty is taken for that type's default.
+    ViewLag view_lag = 0;     ///< Always 0 in a game without lag compensation.
+    bool guessed = false;     ///< The authority did not have the real input in time.
+    bool joined = false;      ///< The seat is taken in this frame.
+    bool left = false;        ///< It is given up in this frame, and before any join.
+    EncodedInput join_data{}; ///< With `joined`, of the game's join data type. Empty is its default.
 
     friend bool operator==(const PlayerInput&, const PlayerInput&) = default;
 };

@@ -29,19 +29,17 @@ public:
 
     /// How many seats there are, taken or not. Who is in the match is the game's own state: spawn an entity
     /// or set a flag on joined(), and undo that on left().
-    [[nodiscard]] int max_players() const noexcept {
-        return static_cast<int>(context_->inputs->values.size());
-    }
+    [[nodiscard]] int max_players() const noexcept { return context_->players; }
 
     /// The player's input: the real one if it is known, and otherwise a prediction. A seat that nobody has
     /// gives the type's default.
     template <class T> [[nodiscard]] const T& input(Player player) const {
-        return *static_cast<const T*>(input_in(*context_->inputs, player, type_key<T>));
+        return *static_cast<const T*>(input_in(context_->used.values, player, type_key<T>));
     }
 
     /// The player's input in the frame before, to tell a press from a hold.
     template <class T> [[nodiscard]] const T& previous_input(Player player) const {
-        return *static_cast<const T*>(input_in(*context_->previous_inputs, player, type_key<T>));
+        return *static_cast<const T*>(input_in(context_->previous_values, player, type_key<T>));
     }
 
     /// Whether the authority had to guess the input, because the real one came too late.
@@ -88,7 +86,7 @@ public:
     /// for.
     /// @{
     [[nodiscard]] const void* input(Player player, const TypeKey& type) const {
-        return input_in(*context_->inputs, player, type);
+        return input_in(context_->used.values, player, type);
     }
     [[nodiscard]] const void* join_data(Player player, const TypeKey& type) const;
     /// Calls f(const void*).
@@ -111,13 +109,12 @@ private:
     }
 
     [[nodiscard]] const PlayerInput& of(Player player) const {
-        return context_->inputs->inputs.players[index_of(player)];
+        return context_->used.inputs->players[index_of(player)];
     }
 
-    [[nodiscard]] const void* input_in(const detail::UsedInputs& used, Player player,
-                                       const TypeKey& type) const {
-        if (used.values.type().key != type) detail::fail_input_type(type);
-        return used.values[index_of(player)];
+    [[nodiscard]] const void* input_in(const std::byte* values, Player player, const TypeKey& type) const {
+        if (context_->input_type->key != type) detail::fail_input_type(type);
+        return values + index_of(player) * context_->input_type->size;
     }
 
     void visit_commands(const TypeKey& type, detail::FunctionRef<void(const void*)> visit) const;
@@ -131,7 +128,7 @@ class WatchStep : public Step {
 public:
     /// Whether the player's input is still this machine's own prediction.
     [[nodiscard]] bool predicted(Player player) const {
-        return context_->inputs->predicted[index_of(player)];
+        return context_->used.predicted[index_of(player)] != 0;
     }
 
 private:

@@ -1,13 +1,14 @@
 #include "sync/peers/input_stream.hpp"
 
+#include "game/simulation.hpp"
 #include "sync/handshake.hpp"
 
 namespace timewarp::detail::peers {
 
 InputStream::InputStream(const Rules& rules, const Member& member, Frame sealed)
     : rules_(&rules), players_(players_of(member.seats)), first_(member.first),
-      base_(std::max(sealed, first_ - 1)), last_(base_), inputs_(2 * stream_reach * players_.size()),
-      applicants_(2 * stream_reach) {}
+      base_(std::max(sealed, first_ - 1)), last_(base_),
+      inputs_(2 * stream_reach * players_.size(), idle_input(rules)), applicants_(2 * stream_reach) {}
 
 void InputStream::append(FunctionRef<void(std::size_t, PlayerInput&)> fill,
                          const std::optional<Applicant>& applicant) {

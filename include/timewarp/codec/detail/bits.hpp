@@ -89,6 +89,8 @@ public:
 
     /// How many bits this writer has added.
     [[nodiscard]] std::size_t bit_count() const noexcept { return stored_ * 8 + pending_bits_; }
+    /// The last `bits` that it has added, of which there must be as many, and under 64.
+    [[nodiscard]] std::uint64_t last_bits(unsigned bits) const noexcept;
     /// Takes back everything after the first `bit_count` bits.
     void truncate(std::size_t bit_count) noexcept;
 
@@ -164,6 +166,16 @@ public:
         *this = copy;
     }
 
+    /// How many of the bits that peek() gives are sure to be the next.
+    static constexpr unsigned peeked_bits = 57;
+
+    /// The next bits, with zeros beyond the end. With skip(), it reads several short fields in one go.
+    [[nodiscard]] TIMEWARP_INLINE std::uint64_t peek() const noexcept {
+        if (position_ + 64 <= end_) return load_little_endian(data_ + position_ / 8) >> position_ % 8;
+        return position_ < end_ ? tail_ >> (64 - (end_ - position_)) : 0;
+    }
+    void skip(unsigned bits) noexcept { position_ += bits; }
+
     /// The next `bits` bits, from 0 to 64.
     [[nodiscard]] TIMEWARP_INLINE std::uint64_t get(unsigned bits) noexcept {
         const std::size_t at = position_;
@@ -171,9 +183,9 @@ public:
         if (at + 64 > end_) [[unlikely]] {
             return get_near_end(at, bits);
         }
-        const auto skip = static_cast<unsigned>(at % 8);
-        std::uint64_t word = load_little_endian(data_ + at / 8) >> skip;
-        if (bits > 56 && skip != 0) word |= std::to_integer<std::uint64_t>(data_[at / 8 + 8]) << (64 - skip);
+        const auto past = static_cast<unsigned>(at % 8);
+        std::uint64_t word = load_little_endian(data_ + at / 8) >> past;
+        if (bits > 56 && past != 0) word |= std::to_integer<std::uint64_t>(data_[at / 8 + 8]) << (64 - past);
         return low_bits(word, bits);
     }
 #if defined(__GNUC__) && !defined(__clang__)
@@ -201,8 +213,7 @@ public:
     }
 
 private:
-    /// The next 64 bits, with zeros beyond the end.
-    [[nodiscard]] std::uint64_t peek() const noexcept;
+    [[nodiscard]] std::uint64_t get_long_varint() noexcept;
     /// For the last 64 bits, which are much of a small message. Zero if the bits go past the end.
     [[nodiscard]] TIMEWARP_INLINE std::uint64_t get_near_end(std::size_t at, unsigned bits) const noexcept {
         if (bits == 0 || at + bits > end_) return 0;

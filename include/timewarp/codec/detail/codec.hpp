@@ -41,7 +41,9 @@ public:
     [[nodiscard]] virtual bool quantised() const = 0;
 
     /// Moves quantised fields onto their grid, and says whether any moved.
-    virtual bool round(void* values, std::size_t count) const = 0;
+    virtual bool round(void* value) const = 0;
+    /// The same for several, and quicker for not saying.
+    virtual void round_all(void* values, std::size_t count) const = 0;
 
     /// The fields' little-endian bytes, for a checksum of rounded values: their own memory where that is
     /// the same thing, and otherwise `scratch`, overwritten.

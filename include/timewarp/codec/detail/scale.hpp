@@ -80,7 +80,17 @@ public:
         return static_cast<T>(static_cast<Portable<T>>(value));
     }
 
+    /// Every frame rounds every field that it has written, so the two commonest grids have a shorter way.
     template <class T> [[nodiscard]] TIMEWARP_INLINE T round(T value) const noexcept {
+        if constexpr (std::is_same_v<T, float>) {
+            if (exact_in_floats()) {
+                const std::int32_t steps = nearest(value * static_cast<float>(per_step_));
+                if (steps >= first_ && steps <= last_)
+                    return static_cast<float>(steps) * static_cast<float>(step_);
+            }
+        } else if constexpr (std::is_integral_v<T> && sizeof(T) < sizeof first_) {
+            if (step_ == 1 && value >= first_ && value <= last_) return value;
+        }
         return value_at<T>(point_of(value));
     }
 
@@ -96,6 +106,20 @@ private:
         constexpr double shift = 0x1.8p52;
         return static_cast<std::int64_t>(std::bit_cast<std::uint64_t>(value + shift) -
                                          std::bit_cast<std::uint64_t>(shift));
+    }
+
+    /// The same for a float, up to 2^22.
+    TIMEWARP_INLINE static std::int32_t nearest(float value) noexcept {
+        constexpr float shift = 0x1.8p23F;
+        return static_cast<std::int32_t>(std::bit_cast<std::uint32_t>(value + shift) -
+                                         std::bit_cast<std::uint32_t>(shift));
+    }
+
+    /// Whether the step is a power of two, which scales a float with no error, and the points are few enough.
+    [[nodiscard]] TIMEWARP_INLINE bool exact_in_floats() const noexcept {
+        constexpr std::uint64_t fraction = (std::uint64_t{1} << 52) - 1;
+        constexpr std::int64_t reach = 1 << 22;
+        return (std::bit_cast<std::uint64_t>(step_) & fraction) == 0 && first_ > -reach && last_ < reach;
     }
 
     double step_;

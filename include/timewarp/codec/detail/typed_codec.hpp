@@ -30,8 +30,9 @@ public:
         return read_value(*static_cast<T*>(value), in);
     }
 
-    bool round(void* values, std::size_t count) const override {
-        return quantised() && round_values(static_cast<T*>(values), count);
+    bool round(void* value) const override { return quantised() && round_value(*static_cast<T*>(value)); }
+    void round_all(void* values, std::size_t count) const override {
+        if (quantised()) round_values(static_cast<T*>(values), count);
     }
 
 private:

@@ -160,15 +160,18 @@ template <class T, class In> [[nodiscard]] bool read_value(T& value, In& in) {
     return in.ok();
 }
 
-/// Rounds `count` values that lie side by side, and says whether any moved.
-template <class T> bool round_values(T* values, std::size_t count) {
-    bool moved = false;
+/// Says whether any field moved.
+template <class T> bool round_value(T& value) {
+    FieldRounder rounder;
+    run_walk<T>([&] { Walker<FieldRounder>{rounder}(value); });
+    return rounder.moved();
+}
+
+template <class T> void round_values(T* values, std::size_t count) {
     run_walk<T>([&] {
         FieldRounder rounder;
         for (T& value : std::span(values, count)) Walker<FieldRounder>{rounder}(value);
-        moved = rounder.moved();
     });
-    return moved;
 }
 
 } // namespace timewarp::detail

@@ -2,19 +2,16 @@
 
 #include <timewarp/game/detail/rules.hpp>
 #include <timewarp/game/frame_inputs.hpp>
-#include <timewarp/world/detail/value_array.hpp>
-
-#include <vector>
 
 namespace timewarp::detail {
 
 class Simulation;
 
-/// The inputs of one frame, with the gaps filled and the values decoded.
+/// Shows the inputs of one frame, with the gaps filled and the values decoded.
 struct UsedInputs {
-    FrameInputs inputs;
-    ValueArray values;           ///< By player.
-    std::vector<bool> predicted; ///< By player.
+    const FrameInputs* inputs;
+    const std::byte* values;       ///< By player.
+    const std::uint8_t* predicted; ///< By player.
 };
 
 /// The states before the running frame, for lag compensation.
@@ -32,8 +29,10 @@ struct FrameContext {
     Frame frame;
     float dt;
     bool replaying;
-    const UsedInputs* inputs;
-    const UsedInputs* previous_inputs;
+    int players;
+    const TypeInfo* input_type;
+    UsedInputs used;
+    const std::byte* previous_values;
     Outbox* outbox;
     const Past* past;
     Simulation* simulation;

@@ -1,0 +1,63 @@
+#include "support/check.hpp"
+#include "sync/input_deltas.hpp"
+
+#include <timewarp/codec/encode.hpp>
+#include <timewarp/math/random.hpp>
+#include <timewarp/world/detail/type_info_of.hpp>
+
+namespace input_deltas_test {
+
+namespace tw = timewarp;
+using namespace timewarp::detail;
+
+namespace {
+
+struct Gesture {
+    std::int16_t x = 0;
+    std::vector<std::uint8_t> trail{};
+    template <class Archive> void serialize(Archive& archive) { archive(x, trail); }
+};
+
+/// Few enough that each change recurs. Some are too long to be kept.
+std::vector<tw::EncodedInput> gestures(tw::Random& random) {
+    std::vector<tw::EncodedInput> inputs;
+    while (inputs.size() < 2000) {
+        const auto x = static_cast<std::int16_t>(random.between(-2, 2) * 300);
+        inputs.emplace_back(tw::encode(Gesture{x, std::vector<std::uint8_t>(random.below(3) * 9, 200)}));
+    }
+    return inputs;
+}
+
+} // namespace
+
+TEST_CASE("a change of input has the same bits and meaning whether or not it was kept") {
+    const TypeInfo type = type_info_of<Gesture>();
+    tw::Random random(1);
+    const std::vector<tw::EncodedInput> inputs = gestures(random);
+
+    Transcoder plain(type, "input");
+    InputDeltas deltas(type);
+    tw::Bytes expected;
+    tw::Bytes written;
+    BitWriter plain_out(expected);
+    BitWriter out(written);
+    for (std::size_t i = 1; i < inputs.size(); ++i) {
+        plain.write(plain_out, inputs[i].bytes(), inputs[i - 1].bytes());
+        deltas.write(out, inputs[i - 1], inputs[i]);
+    }
+    plain_out.finish();
+    out.finish();
+    REQUIRE(written == expected);
+
+    for (const std::size_t cut : {0U, 1U}) {
+        BitReader in(tw::ByteView(written).first(written.size() - cut));
+        tw::EncodedInput value = inputs.front();
+        for (std::size_t i = 1; i < inputs.size(); ++i) {
+            deltas.read(in, value);
+            REQUIRE((!in.ok() || value == inputs[i]));
+        }
+        CHECK(in.ok() == (cut == 0));
+    }
+}
+
+} // namespace input_deltas_test
