@@ -83,11 +83,7 @@ public:
     /// Every frame rounds every field that it has written, so the two commonest grids have a shorter way.
     template <class T> [[nodiscard]] TIMEWARP_INLINE T round(T value) const noexcept {
         if constexpr (std::is_same_v<T, float>) {
-            if (exact_in_floats()) {
-                const std::int32_t steps = nearest(value * static_cast<float>(per_step_));
-                if (steps >= first_ && steps <= last_)
-                    return static_cast<float>(steps) * static_cast<float>(step_);
-            }
+            if (exact_in_floats()) return round_in_floats(value);
         } else if constexpr (std::is_integral_v<T> && sizeof(T) < sizeof first_) {
             if (step_ == 1 && value >= first_ && value <= last_) return value;
         }
@@ -108,18 +104,28 @@ private:
                                          std::bit_cast<std::uint64_t>(shift));
     }
 
-    /// The same for a float, up to 2^22.
-    TIMEWARP_INLINE static std::int32_t nearest(float value) noexcept {
-        constexpr float shift = 0x1.8p23F;
-        return static_cast<std::int32_t>(std::bit_cast<std::uint32_t>(value + shift) -
-                                         std::bit_cast<std::uint32_t>(shift));
-    }
-
     /// Whether the step is a power of two, which scales a float with no error, and the points are few enough.
     [[nodiscard]] TIMEWARP_INLINE bool exact_in_floats() const noexcept {
         constexpr std::uint64_t fraction = (std::uint64_t{1} << 52) - 1;
         constexpr std::int64_t reach = 1 << 22;
         return (std::bit_cast<std::uint64_t>(step_) & fraction) == 0 && first_ > -reach && last_ < reach;
+    }
+
+    /// It has no branch, so that a compiler can round the fields of a vector together.
+    [[nodiscard]] TIMEWARP_INLINE float round_in_floats(float value) const noexcept {
+        using Bits = FloatBits<float>;
+        constexpr float shift = 0x1.8p23F; // As in nearest(). The bits of the sum rise with the value.
+        constexpr auto zero = std::bit_cast<std::int32_t>(shift);
+        const std::int32_t low = zero + static_cast<std::int32_t>(first_);
+        const std::int32_t high = zero + static_cast<std::int32_t>(last_);
+
+        const auto bits = std::bit_cast<std::uint32_t>(value);
+        const bool is_number = static_cast<std::int32_t>(bits & Bits::magnitude) <= static_cast<std::int32_t>(Bits::infinity);
+        const auto number = std::bit_cast<float>(bits & (0U - static_cast<std::uint32_t>(is_number)));
+        auto sum = std::bit_cast<std::int32_t>(number * static_cast<float>(per_step_) + shift);
+        sum = sum < low ? low : sum;
+        sum = sum > high ? high : sum;
+        return static_cast<float>(sum - zero) * static_cast<float>(step_);
     }
 
     double step_;
