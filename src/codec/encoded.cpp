@@ -1,5 +1,6 @@
 #include <timewarp/codec/encoded.hpp>
 
+#include <algorithm>
 #include <cstring>
 
 namespace timewarp::detail {
@@ -13,6 +14,14 @@ void assign_bytes(Bytes& to, ByteView bytes) {
     if (to.size() < bytes.size()) to.resize(bytes.size());
     if (!bytes.empty()) std::memmove(to.data(), bytes.data(), bytes.size());
     to.resize(bytes.size());
+}
+
+Bytes copy_with_room(const Bytes& bytes) {
+    constexpr std::size_t most_room = 256;
+    Bytes copy;
+    copy.reserve(std::max(bytes.size(), std::min(bytes.capacity(), most_room)));
+    copy.assign(bytes.begin(), bytes.end());
+    return copy;
 }
 
 } // namespace timewarp::detail

@@ -37,6 +37,7 @@ public:
     [[nodiscard]] bool reached(const std::byte* end) const noexcept { return next_ == end; }
 
     std::vector<FieldKind> kinds;
+    std::size_t seen_bytes = 0;
     bool rounds = false;
     bool wire_only = false;
 
@@ -45,6 +46,7 @@ private:
         const bool follows = number.address == next_ && number.size == size_of(number.kind);
         next_ = follows ? next_ + number.size : nullptr;
         kinds.push_back(number.kind);
+        seen_bytes += number.size;
         rounds |= number.on_grid() && !number.wire_only();
         wire_only |= number.wire_only();
     }
@@ -97,6 +99,8 @@ void FieldCodec::study(void* sample) {
     auto* const memory = static_cast<std::byte*>(sample);
     Survey survey(sample);
     inspect(sample, survey);
+    // A field that the default leaves out lies in memory that the survey did not see.
+    spare_bytes_ = size_ - std::min(size_, survey.seen_bytes);
     bool filled = memory_ == Memory::plain && survey.reached(memory + size_);
     // A serialize function may skip fields by the value of others, so try more than the default.
     for (const bool with : {false, true}) {

@@ -16,7 +16,12 @@ bool valid_config(const Rules& rules, ByteView bytes) {
 
 PlayerInput idle_input(const Rules& rules) {
     ValueCoder coder(rules.input.info, "input");
-    return {.value = EncodedInput(coder.encode(coder.default_value()))};
+    PlayerInput idle{.value = EncodedInput(coder.encode(coder.default_value()))};
+    const TypeInfo& type = rules.input.info;
+    constexpr std::size_t usual_elements_bytes = 48;
+    idle.value.reserve(idle.value.bytes().size() +
+                       (type.trivially_copyable ? type.codec->spare_bytes() : usual_elements_bytes));
+    return idle;
 }
 
 std::vector<ValueCoder> value_coders(const NamedTypes& types) {

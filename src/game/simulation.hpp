@@ -15,7 +15,7 @@ namespace timewarp::detail {
 /// Whether `bytes` can be the TimelineOptions::config of this game. Any bytes are safe to pass.
 [[nodiscard]] bool valid_config(const Rules& rules, ByteView bytes);
 
-/// The default value, with no flag set. Copies of it have the room that the game's inputs usually need.
+/// The default value, with no flag set. Copies of it have room for any input that holds no container.
 [[nodiscard]] PlayerInput idle_input(const Rules& rules);
 
 /// A coder for each type, by its place.

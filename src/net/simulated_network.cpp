@@ -176,7 +176,7 @@ private:
         if (inbox.count == 0) {
             if (!driven_ && !hops_.empty() && ++inbox.reads_in_vain > max_reads_in_vain) {
                 detail::fail("a SimulatedNetwork's clock has never moved, so its datagrams cannot arrive. "
-                             "Call network.advance_to(now) before each round of updates.");
+                             "Call network.advance_to(now) before each round of updates, or at least once.");
             }
             return nullptr;
         }

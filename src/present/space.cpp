@@ -88,8 +88,8 @@ Numbers decayed(const Numbers& offset, Duration elapsed, const SmoothingOptions&
     // Halves what is left until the time is up, it is down to `least`, or min_speed would be quicker.
     const auto halve = [&](double half_life, double least) {
         const double floor = std::max({least, negligible, options.min_speed * half_life / std::numbers::ln2});
-        if (left <= floor || time == 0) return;
-        const double halved = left * std::exp2(-time / half_life);
+        if (left <= floor) return;
+        const double halved = half_life > 0 ? left * std::exp2(-time / half_life) : 0;
         time = halved > floor ? 0 : std::max(0.0, time - half_life * std::log2(left / floor));
         left = std::max(halved, floor);
     };

@@ -87,7 +87,8 @@ public:
     /// Puts aside the old run's journals before `slot`.
     void supersede(std::size_t slot) noexcept {
         if (done_ >= slot) return;
-        slot == streak_.next || caught_up(slot, pairs_[slot / 2]) ? void(done_ = slot) : pass_to(slot);
+        if (slot != streak_.next && !caught_up(slot, pairs_[slot / 2])) return pass_to(slot);
+        done_ = slot;
     }
 
     /// The old run's column at the superseded point is its last whole journal, or else the column as it was

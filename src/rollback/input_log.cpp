@@ -10,7 +10,6 @@ namespace timewarp::detail {
 namespace {
 
 constexpr Frame never = INT64_MAX;
-constexpr Frame no_basis = -1;
 
 void blank(PlayerInput& input) noexcept {
     input.value.clear();
@@ -35,7 +34,7 @@ InputLog::InputLog(Simulation& simulation, Frame window, Frame horizon)
       given_(window + horizon + 2, {{std::vector(players_, idle_)}, std::vector<Said>(players_)}),
       span_(window + 2), used_(static_cast<std::size_t>(span_), {std::vector(players_, idle_)}),
       values_(type_->info), bases_(used_.size() * players_), predicted_(bases_.size()),
-      seats_(players_, {InputPredictor(*type_, idle_.value), idle_, idle_.value, -1, {idle_.value}}),
+      seats_(players_, {InputPredictor(*type_, idle_.value), idle_, idle_.value, no_frame, {idle_.value}}),
       stale_from_(players_ + 1, never) {
     const void* const neutral = coder_.decode(idle_.value.bytes());
     values_.reserve(bases_.size());
@@ -181,9 +180,9 @@ void InputLog::reset(Frame frame, const FrameInputs* inputs) {
     lap_start_ = frame;
     stale_from_.assign(stale_from_.size(), never);
     stale_ = false;
-    for (Seat& seat : seats_) seat.last_said = seat.repeat.through = -1;
+    for (Seat& seat : seats_) seat.last_said = seat.repeat.through = no_frame;
     if (inputs != nullptr) set(frame, *inputs);
-    std::ranges::fill(bases_, no_basis);
+    std::ranges::fill(bases_, no_frame);
     prepare(frame);
     prepared_ = frame;
 }
@@ -214,7 +213,7 @@ PlayerInput& InputLog::amend_input(Frame frame, Player player) {
 }
 
 const PlayerInput& InputLog::input_of_basis(Frame basis, std::size_t player) const noexcept {
-    if (basis == no_basis) return unsaid_;
+    if (basis == no_frame) return unsaid_;
     return basis > prepared_ + 1 - span_ ? used_[place_of(basis)].players[player] : seats_[player].old_basis;
 }
 
@@ -263,7 +262,7 @@ TIMEWARP_FLATTEN void InputLog::resolve_said(Frame frame, std::size_t player, co
     const PlayerInput& said = given.inputs.players[player];
     const bool known = given.said[player] == Said::value;
     const Cell cell{frame, place_of(frame), player};
-    Frame basis = said.left ? no_basis : basis_after(frame - 1, player);
+    Frame basis = said.left ? no_frame : basis_after(frame - 1, player);
     const auto prediction = [&] {
         InputPredictor& predictor = seats_[player].predictor;
         predictor.start_from(input_of_basis(basis, player).value, coder_);
@@ -291,24 +290,23 @@ TIMEWARP_FLATTEN void InputLog::predict(Frame first, Frame last, std::size_t pla
     });
 
     // An input that comes is mostly like the one before, and then the frames that repeated that one still do.
-    const auto held_through = [&] { return basis + std::min(seat.predictor.held_for(), last - basis); };
     Repeat& repeat = seat.repeat;
-    const bool repeats =
-        first > seat.last_said && repeat.value == known.value && repeat.view_lag == known.view_lag;
-    const Frame unchanged = repeats ? std::min(repeat.through, held_through()) : -1;
-    const bool renews = first == seat.last_said + 1 || (repeats && repeat.through == first - 1);
-    if (renews) repeat.through = -1; // in case a copy throws
+    const auto last_held = [&] { return basis + std::min(seat.predictor.held_for(), last - basis); };
+    const Frame repeated = first > seat.last_said && repeat.is_of(known) ? repeat.through : no_frame;
+    const Frame first_in_doubt = std::max(first, std::min(repeated, last_held()) + 1);
+    const bool starts_or_extends_repeat = first - 1 == seat.last_said || first - 1 == repeated;
+    if (starts_or_extends_repeat) repeat.through = no_frame; // in case a copy throws
 
     const PlayerInput no_flags;
-    each_place(std::max(first, unchanged + 1), last, [&](Frame frame, std::size_t place) {
+    each_place(first_in_doubt, last, [&](Frame frame, std::size_t place) {
         use({frame, place, player}, no_flags, known.view_lag, seat.predictor.at(frame - basis, coder_),
             mismatch);
     });
 
-    if (!renews) return;
+    if (!starts_or_extends_repeat) return;
     repeat.value = known.value;
     repeat.view_lag = known.view_lag;
-    repeat.through = held_through();
+    repeat.through = last_held();
 }
 
 void InputLog::resolve_commands(Frame frame, Mismatch* mismatch) {

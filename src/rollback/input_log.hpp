@@ -70,20 +70,25 @@ private:
         void clear() noexcept;
     };
 
-    /// The frames after the last that something was said of, up to `through`, run with just this value and
-    /// lag.
+    static constexpr Frame no_frame = -1;
+
+    /// How far the frames after the last that something was said of just repeat one input.
     struct Repeat {
         EncodedInput value;
         ViewLag view_lag = 0;
-        Frame through = -1;
+        Frame through = no_frame;
+
+        [[nodiscard]] bool is_of(const PlayerInput& input) const noexcept {
+            return value == input.value && view_lag == input.view_lag;
+        }
     };
 
     /// One player's part of the log that is not by frame.
     struct Seat {
         InputPredictor predictor;
-        PlayerInput old_basis; ///< The last basis that the ring has dropped.
-        EncodedInput accepted; ///< The last value that was found valid. Most are like the one before.
-        Frame last_said = -1;  ///< Nothing has been said of a later frame.
+        PlayerInput old_basis;      ///< The last basis that the ring has dropped.
+        EncodedInput accepted;      ///< The last value that was found valid. Most are like the one before.
+        Frame last_said = no_frame; ///< Nothing has been said of a later frame.
         Repeat repeat;
     };
 

@@ -13,7 +13,7 @@ InputPredictor::InputPredictor(const InputType& type, const EncodedInput& neutra
 void InputPredictor::start_afresh(const EncodedInput& basis, ValueCoder& coder) {
     started_ = false; // in case a copy throws
     EncodedInput& held = encoded_[held_row];
-    basis.empty() ? held.assign(coder.encode(coder.default_value())) : void(held = basis);
+    held.assign(basis.empty() ? coder.encode(coder.default_value()) : basis.bytes());
     assign_small_value(type_->info, values_[held_row], coder.decode(held.bytes()));
     held_for_ = type_->predict && !basis.empty() ? 0 : INT64_MAX;
     remembered_ = 0;

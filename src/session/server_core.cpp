@@ -1,5 +1,6 @@
 #include "session/server_core.hpp"
 
+#include "game/simulation.hpp"
 #include "session/set_up.hpp"
 
 namespace timewarp {
@@ -38,7 +39,7 @@ ServerOptions checked(ServerOptions options, const Game& game) {
 Server::Impl::Impl(const Game& game, Host& host, ServerOptions options)
     : game_(game), rules_(detail::rules_of(game_)), host_(&host), options_(checked(std::move(options), game)),
       traits_(detail::traits_of(*rules_, Tracking::replicated)), mailbox_(*rules_),
-      roster_(game.options().max_players) {
+      roster_(game.options().max_players), input_(detail::idle_input(*rules_)) {
     require_option(
         host.is_server(),
         "a Server was given the client end of a host. Make the host with make_secure_server or its kin");

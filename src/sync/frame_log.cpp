@@ -9,7 +9,7 @@ namespace timewarp::detail {
 FrameLog::FrameLog(const Rules& rules, bool lean)
     : inputs_(rules), happenings_(rules, lean), history_(history_frames(rules.options.tick_rate)),
       players_(rules.options.max_players),
-      frames_(history_ + 1, {{std::vector(players_, inputs_.idle())}, {}}) {}
+      frames_(history_ + 1, {{std::vector(players_, inputs_.idle())}, {}}), masked_(inputs_.idle()) {}
 
 void FrameLog::add(Frame frame, const FrameInputs& inputs, const Outbox& effects, ByteView edits) {
     ConfirmedFrame& logged = frames_.claim(frame);

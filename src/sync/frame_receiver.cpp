@@ -50,7 +50,7 @@ Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
     if (before == Before::acknowledged && base == nullptr) return Reading::stale;
 
     // A run repeats all that is not yet acknowledged, and most of that has come before.
-    const Frame known = held_.first <= first ? std::clamp(held_.last, first - 1, last) - first + 1 : 0;
+    const Frame known = held_.lead_of({first, last});
     open_slots(first + known, last);
     for (Player player = 0; player < std::ssize(relayed_through_) && in.ok(); ++player) {
         const auto column =
@@ -73,7 +73,7 @@ Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
         edit_room_.fit(slot->frame.edits.size(), slots_,
                        [](Slot& place) -> Bytes& { return place.frame.edits; });
     }
-    if (last > held_.last) held_ = {first > held_.last + 1 ? first : std::min(first, held_.first), last};
+    held_.follow({first, last});
     newest_ = std::max(newest_, last);
     if (before == Before::abandoned) abandoned_ = std::max(abandoned_, first - 1);
     return Reading::sound;

@@ -5,6 +5,8 @@
 #include "sync/protocol.hpp"
 #include "sync/ring.hpp"
 
+#include <algorithm>
+
 namespace timewarp::detail {
 
 /// An input that the authority holds for a frame that it has yet to make.
@@ -52,6 +54,16 @@ private:
     struct Stretch {
         Frame first = 0;
         Frame last = -1;
+
+        /// How many frames at the start of `run` lie in this.
+        [[nodiscard]] Frame lead_of(Stretch run) const noexcept {
+            return first <= run.first ? std::clamp(last, run.first - 1, run.last) - run.first + 1 : 0;
+        }
+        /// Takes in a run that ends later, or, if there is a gap before it, becomes it.
+        void follow(Stretch run) noexcept {
+            if (run.last > last)
+                *this = {run.first > last + 1 ? run.first : std::min(first, run.first), run.last};
+        }
     };
 
     [[nodiscard]] Slot blank_slot(std::size_t players) const;

@@ -4,9 +4,10 @@
 #include "world/small_values.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
-// In memory, each value of a record follows its type and its size.
+// Each value of a record follows its type and its size, which are little-endian since repairs hash them.
 
 namespace timewarp::detail {
 namespace {
@@ -36,9 +37,9 @@ public:
 
 private:
     template <class T> [[nodiscard]] T number_at(std::size_t offset) const noexcept {
-        T number = 0;
-        std::memcpy(&number, at_ + offset, sizeof number);
-        return number;
+        std::array<std::byte, 8> word{};
+        std::memcpy(word.data(), at_ + offset, sizeof(T));
+        return static_cast<T>(load_little_endian(word.data()));
     }
     [[nodiscard]] ValueSize size() const noexcept { return number_at<ValueSize>(sizeof(TypeId)); }
 
@@ -93,8 +94,9 @@ void RecordCoder::add_values(ByteView record) {
 void RecordCoder::add_value(TypeId type, ByteView value) {
     const auto size = static_cast<ValueSize>(value.size());
     std::byte* const to = extend(head_bytes + size);
-    std::memcpy(to, &type, sizeof type);
-    std::memcpy(to + sizeof type, &size, sizeof size);
+    std::array<std::byte, 8> head{};
+    store_little_endian(head.data(), type | std::uint64_t{size} << 8 * sizeof type);
+    std::memcpy(to, head.data(), head_bytes);
     copy_small_bytes(to + head_bytes, value.data(), size);
 }
 
@@ -151,8 +153,11 @@ void RecordCoder::read_types(BitReader& in, Entity entity) {
 
 ByteView RecordCoder::read(BitReader& in, Entity entity, std::optional<ByteView> baseline) {
     record_size_ = 0;
-    baseline&& in.get_bool() ? read_changes(in, *baseline)
-                             : read_afresh(in, entity, baseline.value_or(ByteView()));
+    if (baseline && in.get_bool()) {
+        read_changes(in, *baseline);
+    } else {
+        read_afresh(in, entity, baseline.value_or(ByteView()));
+    }
     return record();
 }
 

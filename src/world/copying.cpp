@@ -1,5 +1,7 @@
 #include "world/copying.hpp"
 
+#include "base/prefetch.hpp"
+
 #include <algorithm>
 
 #if defined(__SSE2__) || defined(_M_X64)
@@ -10,14 +12,6 @@ namespace timewarp::detail {
 namespace {
 
 constexpr std::size_t page_bytes = 4096;
-
-void prefetch([[maybe_unused]] const void* address) noexcept {
-#if defined(__GNUC__)
-    __builtin_prefetch(address);
-#elif defined(_M_X64)
-    _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
-#endif
-}
 
 void copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept {
     std::size_t done = 0;

@@ -1,3 +1,4 @@
+#include "base/noinline.hpp"
 #include "world/copying.hpp"
 
 #include <timewarp/codec/detail/inline.hpp>

@@ -32,7 +32,8 @@ inline void copy_small_bytes(void* to, const void* from, std::size_t size) noexc
 
 /// Like assign_value(), for two different objects.
 inline void assign_small_value(const TypeInfo& type, void* to, const void* from) {
-    type.trivially_copyable ? copy_small_bytes(to, from, type.size) : type.lifetime->assign(to, from);
+    if (!type.trivially_copyable) return type.lifetime->assign(to, from);
+    copy_small_bytes(to, from, type.size);
 }
 
 [[nodiscard]] inline bool same_small_bytes(const void* a, const void* b, std::size_t size) noexcept {

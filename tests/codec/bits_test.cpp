@@ -1,3 +1,4 @@
+#include "support/allocations.hpp"
 #include "support/check.hpp"
 
 #include <timewarp/codec/detail/delta.hpp>
@@ -179,6 +180,16 @@ TEST_CASE("encodings with equal bytes are equal whatever their room and whatever
             CHECK(BasicEncoded<15>(std::move(reused)) == fresh);
         }
     }
+}
+
+TEST_CASE("a copy of an encoding has its room and an assignment from any other keeps that") {
+    BasicEncoded<15> roomy;
+    roomy.reserve(40);
+    BasicEncoded<15> copy = roomy;
+    const Encoded forty(Bytes(40, std::byte{1}));
+    CHECK(support::allocations_in([&] { copy = forty; }) == 0);
+    CHECK(copy == forty);
+    CHECK(roomy.empty());
 }
 
 TEST_CASE("the hash is XXH3") {

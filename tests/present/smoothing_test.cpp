@@ -119,6 +119,15 @@ TEST_CASE("an offset halves by its half-life at any display rate and sooner whil
     }
 }
 
+TEST_CASE("with a large half-life of zero the large part of an offset is never drawn") {
+    Scene s({}, {}, {.half_life = 100ms, .large_error = 2, .large_half_life = 0ms});
+    s.play_to(5);
+    correct(s, {.x = 8});
+    s.timeline.reconcile();
+    s.draw(0ms);
+    CHECK(s.x.error(hero) == Approx(2));
+}
+
 TEST_CASE("with a least speed an offset ends on time at any display rate") {
     for (const int draws : {1, 7}) {
         // Halving is slower than the least speed from an offset of 1 down.

@@ -11,8 +11,9 @@
 
 #include <array>
 #include <deque>
+#include <optional>
 
-/// Inputs that are too large to be held in place.
+/// Inputs that now and then, and first after the warm-up, are too large to be held in place.
 namespace wide_inputs_test {
 
 namespace tw = timewarp;
@@ -21,8 +22,9 @@ using namespace std::chrono_literals;
 namespace {
 
 struct Pose {
-    std::array<std::int32_t, 20> joints{};
-    template <class Archive> void serialize(Archive& archive) { archive(joints); }
+    std::int32_t lean = 0;
+    std::optional<std::array<std::int32_t, 10>> hands{};
+    template <class Archive> void serialize(Archive& archive) { archive(lean, hands); }
 };
 
 struct Effort {
@@ -42,14 +44,14 @@ tw::Game posing_game() {
     game.resource<Effort>("Effort");
     game.system("add up", [](tw::World& world, const tw::Step& step) {
         for (const tw::Player player : {0, 1})
-            world.modify_resource<Effort>().sum += step.input<Pose>(player).joints.back();
+            world.modify_resource<Effort>().sum += step.input<Pose>(player).lean;
     });
     return game;
 }
 
 Pose pose_at(tw::Time now) {
-    Pose pose;
-    pose.joints.back() = static_cast<std::int32_t>(now.time_since_epoch() / 100ms);
+    Pose pose{static_cast<std::int32_t>(now.time_since_epoch() / 100ms)};
+    if (pose.lean % 37 == 36) pose.hands.emplace();
     return pose;
 }
 
@@ -67,7 +69,7 @@ std::uint64_t allocations_once_warm(tw::SimulatedNetwork& network, const Update&
 
 } // namespace
 
-TEST_CASE("once warm inputs of 80 bytes cost a server and its clients no allocation") {
+TEST_CASE("once warm inputs that grow cost a server and its clients no allocation") {
     const tw::Game game = posing_game();
     tw::SimulatedNetwork network;
     tw::Transport& hub = network.add_endpoint();
@@ -95,7 +97,7 @@ TEST_CASE("once warm inputs of 80 bytes cost a server and its clients no allocat
     }
 }
 
-TEST_CASE("once warm inputs of 80 bytes cost peers and a spectator no allocation") {
+TEST_CASE("once warm inputs that grow cost peers and a spectator no allocation") {
     const tw::Game game = posing_game();
     tw::SimulatedNetwork network;
     const std::array sockets{&network.add_endpoint(), &network.add_endpoint(lossy())};

@@ -9,7 +9,7 @@ namespace timewarp {
 
 /// A mistake in the calling program. what() names the cause and the cure and, for one that a system
 /// made, that system and the frame. Bytes from the network or from a file never cause one.
-class Misuse : public std::logic_error {
+class Misuse final : public std::logic_error {
 public:
     using std::logic_error::logic_error;
 };

@@ -15,11 +15,18 @@ namespace detail {
 [[nodiscard]] bool equal_bytes(ByteView a, ByteView b) noexcept;
 /// `bytes` may be a part of `to`.
 void assign_bytes(Bytes& to, ByteView bytes);
+[[nodiscard]] Bytes copy_with_room(const Bytes& bytes);
 
 } // namespace detail
 
+template <std::size_t InPlace> class BasicEncoded;
+
+/// What encode() gives. At least 48 bytes are held in place.
+using Encoded = BasicEncoded<48>;
+
 /// The encoding of one value. Up to `InPlace` bytes are held in place, and assignment reuses what was
-/// allocated. Those of any two sizes convert to each other, and compare. You will mostly meet it as Encoded.
+/// allocated. Those of any two sizes convert to each other, and compare. Name it by its aliases, Encoded and
+/// EncodedInput, whose sizes may grow.
 template <std::size_t InPlace> class alignas(void*) BasicEncoded {
 public:
     /// The most bytes that need no allocation.
@@ -33,8 +40,13 @@ public:
     template <std::size_t Other> BasicEncoded(const BasicEncoded<Other>& other) { // NOLINT(*-explicit-*)
         assign(other.bytes());
     }
-    BasicEncoded(const BasicEncoded& other) { *this = other; }
-    /// Leaves `other` empty.
+    BasicEncoded(const BasicEncoded& other) {
+        if (other.spilt()) {
+            spill(detail::copy_with_room(other.heap()));
+        } else {
+            held_ = other.held_;
+        }
+    }
     BasicEncoded(BasicEncoded&& other) noexcept : held_(std::exchange(other.held_, {})) {}
     BasicEncoded& operator=(const BasicEncoded& other) { // NOLINT(*-self-assignment, cert-oop54-cpp)
         if (spilt() || other.spilt()) [[unlikely]] {
@@ -44,7 +56,11 @@ public:
         }
         return *this;
     }
-    /// Exchanges the two.
+    /// Copies the bytes of `other`.
+    template <std::size_t Other> BasicEncoded& operator=(const BasicEncoded<Other>& other) {
+        assign(other.bytes());
+        return *this;
+    }
     BasicEncoded& operator=(BasicEncoded&& other) noexcept {
         std::swap(held_, other.held_);
         return *this;
@@ -70,7 +86,15 @@ public:
         held_.size = static_cast<std::uint8_t>(bytes.size());
     }
     /// Drops the bytes, but keeps their memory.
-    void clear() noexcept { spilt() ? heap().clear() : void(held_ = {}); }
+    void clear() noexcept {
+        if (spilt()) return heap().clear();
+        held_ = {};
+    }
+    /// Makes room for `size` bytes. Copies get that room too, up to 256 bytes.
+    void reserve(std::size_t size) {
+        if (!spilt() && size > InPlace) spill({held_.bytes.data(), held_.bytes.data() + held_.size});
+        if (spilt()) heap().reserve(size);
+    }
 
     /// Two values of one type match exactly when their encodings are equal.
     template <std::size_t Other>
@@ -82,7 +106,7 @@ public:
     }
 
 private:
-    template <class T> friend BasicEncoded<48> encode(const T& value);
+    template <class T> friend Encoded encode(const T& value);
 
     static constexpr std::uint8_t on_heap = UINT8_MAX;
     static_assert(InPlace >= sizeof(void*) && InPlace < on_heap);
@@ -107,8 +131,5 @@ private:
 
     Held held_;
 };
-
-/// What encode() gives. Up to 48 bytes need no allocation.
-using Encoded = BasicEncoded<48>;
 
 } // namespace timewarp

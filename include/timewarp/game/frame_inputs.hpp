@@ -16,7 +16,7 @@ using ViewLag = std::uint16_t;
 /// The ViewLag of one whole frame.
 inline constexpr int view_lag_per_frame = 256;
 
-/// An Encoded of a quarter the size, since sessions hold, copy and compare thousands of inputs.
+/// Like Encoded, but smaller, since a session holds thousands. At least 15 bytes are held in place.
 using EncodedInput = BasicEncoded<15>;
 
 /// All that the systems can see of one player in one frame.

@@ -22,7 +22,7 @@ Ledger::Ledger(const Rules& rules, const PlayerInput& idle, Roster roster, Seria
         if (member.first <= opened_) present |= member.seats;
     }
     own_ = find(self);
-    last_.inputs.players.resize(static_cast<std::size_t>(rules.options.max_players));
+    last_.inputs.players.resize(static_cast<std::size_t>(rules.options.max_players), idle);
 }
 
 Ledger::Account* Ledger::find(Serial serial) noexcept {

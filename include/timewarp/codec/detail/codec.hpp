@@ -37,6 +37,9 @@ public:
     /// Whether a value's memory is its fields and nothing else, with none of them wire-only.
     [[nodiscard]] virtual bool dense() const { return false; }
 
+    /// About how many bytes longer than the default's an encoding can be, containers' elements apart.
+    [[nodiscard]] virtual std::size_t spare_bytes() const = 0;
+
     /// Whether round() can ever change a value.
     [[nodiscard]] virtual bool quantised() const = 0;
 

@@ -14,6 +14,7 @@ public:
     std::size_t mismatch(const void* a, const void* b, std::size_t count) const final;
     std::size_t exact_mismatch(const void* a, const void* b, std::size_t count) const final;
     bool dense() const final { return dense_; }
+    std::size_t spare_bytes() const final { return spare_bytes_; }
     bool quantised() const final { return may_round_; }
     ByteView canonical_bytes(const void* values, std::size_t count, Bytes& scratch) const final;
     std::vector<FieldDifference> differences(const void* ours, const void* theirs) const final;
@@ -45,6 +46,7 @@ private:
 
     std::size_t size_;
     Memory memory_;
+    std::size_t spare_bytes_ = 0;
     std::string shape_;
     bool may_round_ = false;
     bool dense_ = false; // The memory is the fields, in order, with no gap and none wire-only.
