@@ -1,5 +1,6 @@
 #include "rollback/column_history.hpp"
 
+#include "base/noinline.hpp"
 #include "base/prefetch.hpp"
 
 #include <algorithm>
@@ -99,7 +100,7 @@ std::size_t ColumnHistory::next_filled(std::size_t slot, std::size_t end) const 
     return end;
 }
 
-void ColumnHistory::pass_to(std::size_t slot) noexcept {
+TIMEWARP_NOINLINE void ColumnHistory::pass_to(std::size_t slot) noexcept {
     for (std::size_t place = next_filled(done_, slot); place < slot; place = next_filled(place + 1, slot))
         put_aside(std::exchange(at(place), nullptr));
     done_ = std::max(done_, slot);

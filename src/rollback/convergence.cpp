@@ -2,8 +2,6 @@
 
 #include "world/small_values.hpp"
 
-#include <timewarp/codec/detail/inline.hpp>
-
 namespace timewarp::detail {
 
 Convergence::Convergence(Store& store, History& history) : store_(&store), history_(&history) {
@@ -30,7 +28,7 @@ bool Convergence::reached(Frame frame) {
     return false;
 }
 
-TIMEWARP_FLATTEN bool Convergence::witness_differs(Frame frame) {
+inline bool Convergence::witness_differs(Frame frame) {
     const ColumnHistory& history = history_->superseded(frame, witness_->type);
     if (const Journal* whole = history.superseded_whole(); whole != witness_->whole_seen) {
         witness_->row = whole->whole->find(witness_->entity);

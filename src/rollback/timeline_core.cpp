@@ -1,5 +1,6 @@
 #include "rollback/timeline_core.hpp"
 
+#include "base/noinline.hpp"
 #include "world/lifecycle.hpp"
 #include "world/room.hpp"
 #include "world/snapshots.hpp"
@@ -50,7 +51,11 @@ TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules
       outboxes(options.window + 2, rules->effects.all().empty() ? Outbox(0) : Outbox()), corrections(store),
       checksummer(store.schema()), listeners(timeline),
       exemptions_(store, history.graves(), grave_depth(options, *rules)), convergence_(store, history),
-      mismatch_(rollback_.cause), dt_(1.0F / static_cast<float>(clock.tick_rate)),
+      mismatch_(rollback_.cause), context_{.dt = 1.0F / static_cast<float>(clock.tick_rate),
+                                           .players = rules->options.max_players,
+                                           .input_type = &rules->input.info,
+                                           .past = &history,
+                                           .simulation = &simulation},
       // A local, or a look into the past, can tell two runs apart whose states are the same.
       can_stop_early_(options.stop_early && std::ranges::all_of(rules->locals, &LocalType::scratch) &&
                       rules->options.max_view_lag == 0) {
@@ -104,7 +109,7 @@ void TimelineCore::run_fresh_frame() {
     edits.advance_to(clock.oldest);
     prefetch_object(outboxes[frame + 1]);
     ++stats.frames;
-    apply_facts(frame);
+    end_frame(frame);
     unless_whole.release();
 
     exemptions_.tidy(frame);
@@ -210,7 +215,7 @@ void TimelineCore::replay(Phase first, std::optional<Frame> may_stop_from) {
     if (cause.kind == RollbackCause::Kind::value || cause.kind == RollbackCause::Kind::existence) {
         convergence_.suspect(cause.type, cause.entity);
     }
-    if (first == facts_of(clock.frame)) apply_facts(clock.frame);
+    if (first == facts_of(clock.frame)) end_frame(clock.frame);
 
     while (clock.frame < clock.newest) {
         if (may_stop_from && clock.frame >= *may_stop_from && convergence_.reached(clock.frame)) {
@@ -229,7 +234,7 @@ void TimelineCore::replay(Phase first, std::optional<Frame> may_stop_from) {
         clock.frame = frame;
         if (rollback_.replayed_frames++ == 0) ++stats.rollbacks;
         ++stats.resimulated_frames;
-        apply_facts(frame);
+        end_frame(frame);
         listeners.tell(&TimelineListener::on_simulated, true);
     }
     history.finish();
@@ -238,28 +243,24 @@ void TimelineCore::replay(Phase first, std::optional<Frame> may_stop_from) {
 void TimelineCore::run_systems(Frame frame, bool replaying) {
     Outbox& outbox = outboxes[frame];
     outbox.clear();
-    const Rules& rules = *simulation.rules();
-    const FrameContext context{.frame = frame,
-                               .dt = dt_,
-                               .replaying = replaying,
-                               .players = rules.options.max_players,
-                               .input_type = &rules.input.info,
-                               .used = inputs.used(frame),
-                               .previous_values = inputs.used(frame - 1).values,
-                               .outbox = &outbox,
-                               .past = &history,
-                               .simulation = &simulation};
+    context_.frame = frame;
+    context_.replaying = replaying;
+    context_.used = inputs.used(frame);
+    context_.previous_values = inputs.used(frame - 1).values;
+    context_.outbox = &outbox;
     const auto tell = [this](std::string_view name) { listeners.tell_of_system(name); };
     const Simulation::AfterSystem after_system(tell);
-    simulation.run_frame(context, listeners.follow_systems() ? &after_system : nullptr);
+    simulation.run_frame(context_, listeners.follow_systems() ? &after_system : nullptr);
 }
 
-void TimelineCore::apply_facts(Frame frame) {
-    if (facts.any_for(frame)) {
-        facts.apply(frame, [this](Entity entity) { exemptions_.serve_revived(entity); });
-        history.keep(facts_of(frame));
-    }
+void TimelineCore::end_frame(Frame frame) {
+    if (facts.any_for(frame)) apply_facts(frame);
     next_phase_ = after(frame);
+}
+
+TIMEWARP_NOINLINE void TimelineCore::apply_facts(Frame frame) {
+    facts.apply(frame, [this](Entity entity) { exemptions_.serve_revived(entity); });
+    history.keep(facts_of(frame));
 }
 
 void TimelineCore::announce_confirmed() {

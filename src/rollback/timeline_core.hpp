@@ -72,6 +72,7 @@ private:
     void restore(Phase first);
     void replay(Phase first, std::optional<Frame> may_stop_from);
     void run_systems(Frame frame, bool replaying);
+    void end_frame(Frame frame);
     void apply_facts(Frame frame);
     void announce_confirmed();
 
@@ -84,7 +85,7 @@ private:
     Convergence convergence_;
     Rollback rollback_;
     Mismatch mismatch_;
-    float dt_;
+    FrameContext context_; ///< Of the frame that is running, or last ran.
     bool can_stop_early_;
     Phase next_phase_ = after(0);
     std::optional<Phase> requested_;

@@ -31,6 +31,8 @@ inline void append_one(ValueArray& values, const void* value) {
     const std::size_t count = values.size();
     if (count == values.capacity() || !values.type().trivially_copyable) return values.append(value, 1);
     values.resize_unchecked(count + 1);
+    if (values.type().lifetime->stateless)
+        return; // Nothing else reads a tag's byte, so it is not in the cache.
     with_size(values.type().size, [&](auto size) { std::memcpy(values[count], value, size); });
 }
 
