@@ -120,7 +120,8 @@ private:
         const std::int32_t high = zero + static_cast<std::int32_t>(last_);
 
         const auto bits = std::bit_cast<std::uint32_t>(value);
-        const bool is_number = static_cast<std::int32_t>(bits & Bits::magnitude) <= static_cast<std::int32_t>(Bits::infinity);
+        const bool is_number =
+            static_cast<std::int32_t>(bits & Bits::magnitude) <= static_cast<std::int32_t>(Bits::infinity);
         const auto number = std::bit_cast<float>(bits & (0U - static_cast<std::uint32_t>(is_number)));
         auto sum = std::bit_cast<std::int32_t>(number * static_cast<float>(per_step_) + shift);
         sum = sum < low ? low : sum;
