@@ -23,7 +23,8 @@ std::vector<tw::EncodedInput> gestures(tw::Random& random) {
     std::vector<tw::EncodedInput> inputs;
     while (inputs.size() < 2000) {
         const auto x = static_cast<std::int16_t>(random.between(-2, 2) * 300);
-        inputs.emplace_back(tw::encode(Gesture{x, std::vector<std::uint8_t>(random.below(3) * 9, 200)}));
+        inputs.emplace_back(
+            tw::encode(Gesture{x, std::vector<std::uint8_t>(std::size_t{9} * random.below(3), 200)}));
     }
     return inputs;
 }
