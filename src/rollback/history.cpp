@@ -33,8 +33,10 @@ void History::rewind(Phase phase, std::vector<Entity>* changed) {
         if (values.size() * values.type().size > large_bytes) large_.push_back(&column);
     }
     std::size_t replayed_bytes = 0;
-    for (const ColumnHistory* column : large_) replayed_bytes += column->whole_bytes_from(slot_of(phase));
-    for (const ColumnHistory* column : large_) column->column().expect_replay(replayed_bytes);
+    for (const ColumnHistory* column : large_) {
+        replayed_bytes += column->whole_bytes_from(slot_of(phase));
+        column->column().expect_replay(replayed_bytes);
+    }
     graves_.rewind(phase);
 }
 

@@ -135,7 +135,7 @@ public:
     /// Says how many closed journals will usually be out at most.
     void expect_journals(std::size_t count) noexcept;
 
-    /// Says how many bytes of whole journals, of all columns, a replay is about to overwrite.
+    /// Says how many bytes of whole journals a replay is about to overwrite, in this column and earlier ones.
     void expect_replay(std::size_t bytes) noexcept;
 
     /// Makes the room that a small column can come to need while so many `journals` are out.
