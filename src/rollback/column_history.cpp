@@ -79,7 +79,9 @@ void ColumnHistory::keep_any(std::size_t slot, Journal* journal) noexcept {
     done_ = std::max(done_, slot + 1);
     if (Journal* old = std::exchange(pair[slot % 2], journal)) {
         put_aside(old);
-        if (slot >= streak_.first && slot < streak_.last) streak_.next = slot + 2;
+        if (slot < streak_.first || slot >= streak_.last) return;
+        streak_.next = slot + 2;
+        streak_.kept = pairs_.begin() + static_cast<std::ptrdiff_t>(slot / 2);
     } else {
         empty_from_ = std::max(empty_from_, slot + 1);
     }

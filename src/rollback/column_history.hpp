@@ -31,7 +31,7 @@ public:
     /// Takes the journal of the phase that has just run.
     void keep(std::size_t slot, Journal* journal) noexcept {
         if (slot != streak_.next) return keep_any(slot, journal);
-        Journal* const old = std::exchange(pairs_[slot / 2][1], journal);
+        Journal* const old = std::exchange((*++streak_.kept)[1], journal);
         done_ = slot + 1;
         streak_.next = slot < streak_.last ? slot + 2 : no_slot;
         if (Journal* older = std::exchange(superseded_whole_, old)) column_->recycle_whole(older);
@@ -159,6 +159,7 @@ private:
         std::size_t first = 0; ///< These are all slots.
         std::size_t last = 0;
         std::size_t next = no_slot;
+        boost::circular_buffer<Pair>::iterator kept{}; ///< The pair before that of `next`.
     };
 
     Column* column_;

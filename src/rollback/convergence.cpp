@@ -2,6 +2,8 @@
 
 #include "world/small_values.hpp"
 
+#include <timewarp/codec/detail/inline.hpp>
+
 namespace timewarp::detail {
 
 Convergence::Convergence(Store& store, History& history) : store_(&store), history_(&history) {
@@ -28,7 +30,7 @@ bool Convergence::reached(Frame frame) {
     return false;
 }
 
-inline bool Convergence::witness_differs(Frame frame) {
+TIMEWARP_FLATTEN inline bool Convergence::witness_differs(Frame frame) {
     const ColumnHistory& history = history_->superseded(frame, witness_->type);
     if (const Journal* whole = history.superseded_whole(); whole != witness_->whole_seen) {
         witness_->row = whole->whole->find(witness_->entity);

@@ -44,7 +44,7 @@ Status FactLog::add(const SnapshotData& like, FunctionRef<void(SnapshotData&)> f
 }
 
 void FactLog::check(Frame now, Mismatch& mismatch) {
-    for (Frame frame = unchecked_from_; frame <= now; ++frame) {
+    for (Frame frame = unchecked_from_; frame <= std::min(now, facts_.last()); ++frame) {
         FrameFacts* facts = facts_.find(frame);
         if (facts == nullptr || mismatch.spans(facts_of(frame))) continue;
         FactCheck check(store_->schema(), *history_, frame, tolerant_, mismatch);

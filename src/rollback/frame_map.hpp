@@ -40,11 +40,16 @@ public:
 
     /// Null if the frame has none.
     [[nodiscard]] T* find(Frame frame) const noexcept {
+        if (frame > last_) return nullptr; // as for most frames of a replay, which then leave the ring alone
         const Entry& entry = entries_[frame];
         return entry.frame == frame ? entry.value : nullptr;
     }
 
+    /// No later frame has one.
+    [[nodiscard]] Frame last() const noexcept { return last_; }
+
     [[nodiscard]] T& obtain(Frame frame) {
+        if (frame > last_) last_ = frame;
         Entry& entry = entries_[frame];
         if (entry.value == nullptr)
             entry = {frame, pool_.take([this] { return std::make_shared<T>(empty_); })};
@@ -68,6 +73,7 @@ public:
         for (Entry& entry : entries_) {
             if (entry.value != nullptr) release(entry);
         }
+        last_ = -1;
     }
 
 private:
@@ -81,6 +87,7 @@ private:
         pool_.give(std::exchange(entry.value, nullptr));
     }
 
+    Frame last_ = -1;
     FrameRing<Entry> entries_;
     T empty_;
     Pool<T> pool_;

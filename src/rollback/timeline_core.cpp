@@ -47,9 +47,8 @@ TimelineCore::TimelineCore(const Timeline& timeline, std::shared_ptr<const Rules
       store(store_of(simulation.world())),
       history(store, options.window + rules->options.max_view_lag, grave_depth(options, *rules)),
       inputs(simulation, options.window, options.horizon), facts(simulation, history, options),
-      edits(simulation, options),
-      outboxes(options.window + 2, rules->effects.all().empty() ? Outbox(0) : Outbox()), corrections(store),
-      checksummer(store.schema()), listeners(timeline),
+      edits(simulation, options), outboxes(rules->effects.all().empty() ? 1 : options.window + 2, Outbox()),
+      corrections(store), checksummer(store.schema()), listeners(timeline),
       exemptions_(store, history.graves(), grave_depth(options, *rules)), convergence_(store, history),
       mismatch_(rollback_.cause), context_{.dt = 1.0F / static_cast<float>(clock.tick_rate),
                                            .players = rules->options.max_players,
@@ -240,7 +239,7 @@ void TimelineCore::replay(Phase first, std::optional<Frame> may_stop_from) {
     history.finish();
 }
 
-void TimelineCore::run_systems(Frame frame, bool replaying) {
+inline void TimelineCore::run_systems(Frame frame, bool replaying) {
     Outbox& outbox = outboxes[frame];
     outbox.clear();
     context_.frame = frame;

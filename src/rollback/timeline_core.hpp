@@ -60,7 +60,7 @@ public:
     InputLog inputs;
     FactLog facts;
     EditLog edits;
-    FrameRing<Outbox> outboxes;
+    FrameRing<Outbox> outboxes; ///< In a game without effects, one serves every frame.
     Corrections corrections;
     Checksummer checksummer;
     Listeners listeners;
