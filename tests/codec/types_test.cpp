@@ -1,4 +1,5 @@
 #include "codec/round_trip.hpp"
+#include "support/allocations.hpp"
 
 #include <bitset>
 #include <deque>
@@ -242,6 +243,13 @@ TEST_CASE("structs may nest 64 deep and no deeper") {
     CHECK(tw::decode<Chain>(tw::encode(chain_of(64)).bytes()));
     CHECK_MISUSE(tw::encode(chain_of(65)), "within 64 levels");
     CHECK_FALSE(tw::decode<Chain>(written([](auto& out) { tw::detail::write_value(chain_of(65), out); })));
+}
+
+TEST_CASE("bytes that nest without end take memory for only 64 levels") {
+    const tw::Bytes endless(100'000, std::byte{0xff});
+    bool decoded = true;
+    CHECK(support::allocations_in([&] { decoded = tw::decode<Chain>(endless).has_value(); }) <= 64);
+    CHECK_FALSE(decoded);
 }
 
 TEST_CASE("a shape says what empty containers would hold and ends where a type holds itself") {

@@ -190,7 +190,7 @@ TEST_CASE("a state is adopted until it is 64 seconds old") {
 
 TEST_CASE("up to 256 KiB may wait for a spectator") {
     // A frame's note takes 354 or 355 bytes, so 740 of them are the limit.
-    for (const int frames : {725, 755}) {
+    for (const int frames : {735, 745}) {
         Party party;
         party.start_peer(0, {.timeout = 1min, .checksum_interval = 0}, game_of_speeches());
         party.start_spectator(1, 0, {.timeout = 1min}, game_of_speeches());
