@@ -177,7 +177,7 @@ int64_t tw_timeline_frame(const tw_timeline* timeline);
 int64_t tw_timeline_confirmed_frame(const tw_timeline* timeline);
 /// State tw_timeline_frame(), valid until the next update.
 const tw_world* tw_timeline_world(const tw_timeline* timeline);
-/// Of all that is sent. It fails if the frame is not among those of the last second.
+/// Of all that is sent. It fails if the frame is not in the window, which holds at least a second.
 bool tw_timeline_checksum(const tw_timeline* timeline, int64_t frame, uint64_t* checksum);
 
 /// How many corrections the last update made to a type. It fails unless that has TW_LOG_CORRECTIONS.

@@ -8,7 +8,8 @@
 namespace timewarp {
 
 /// A mistake in the calling program. what() names the cause and the cure and, for one that a system
-/// made, that system and the frame. Bytes from the network or from a file never cause one.
+/// made, that system and the frame. Reading bytes from the network or a file never throws one, but a system
+/// can, if a faulty server's or peer's world lacks what it takes for granted.
 class Misuse final : public std::logic_error {
 public:
     using std::logic_error::logic_error;

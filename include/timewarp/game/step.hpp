@@ -82,8 +82,7 @@ public:
     }
 
     /// @name Untyped forms
-    /// For types that were described at run time. A command or join data is valid until the next is asked
-    /// for.
+    /// For code that knows a type by its key. A command or join data is valid until the next is asked for.
     /// @{
     [[nodiscard]] const void* input(Player player, const TypeKey& type) const {
         return input_in(context_->used.values, player, type);

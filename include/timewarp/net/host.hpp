@@ -94,7 +94,7 @@ struct HostStats {
     [[nodiscard]] std::uint64_t dropped() const noexcept;
 };
 
-/// What all the library's hosts take. A value that is not positive is Misuse.
+/// What all the library's hosts take. A limit or a duration that is not positive is Misuse.
 struct HostOptions {
     /// Your game's own number. Hosts that differ in it ignore each other.
     std::uint64_t protocol_id = 0;

@@ -30,7 +30,7 @@ struct PresenterOptions {
 /// away, the entities that came and went, and effects that start once however often they are replayed.
 ///
 /// It only reads the timeline. Call update() once for each frame that is drawn, after the timeline has moved;
-/// all else reports on that call. Once warm, it allocates only for an effect of more than 32 bytes.
+/// all else reports on that call. Once warm, it allocates only for an effect of more than 48 bytes.
 class Presenter {
 public:
     explicit Presenter(PresenterOptions options = {});
@@ -136,7 +136,7 @@ public:
 
     /// @}
     /// @name Untyped forms
-    /// For types that were described at run time. An effect's value is its encoding.
+    /// For code that knows a type by its key. An effect's value is its encoding.
     /// @{
     Smoothed<std::array<double, 4>> smooth(const TypeKey& type,
                                            std::function<std::array<double, 4>(const void* component)> get,

@@ -244,7 +244,7 @@ public:
 
     /// @}
     /// @name Untyped forms
-    /// For types that were described at run time. A resource is reached by its key and the null entity.
+    /// For code that knows a type by its key. A resource is reached by its key and the null entity.
     /// @{
     [[nodiscard]] Status set_input(Frame frame, Player player, const TypeKey& type, const void* value,
                                    ViewLag lag = 0);
