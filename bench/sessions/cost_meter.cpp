@@ -62,6 +62,10 @@ tw::Game CostMeter::marked(tw::Game game) {
     };
     game.system("before the systems", before, {.stage = tw::Stage::first});
     game.system("after the systems", after, {.stage = tw::Stage::last});
+    // A stage runs its systems in the order of adding, and the game has some of its own in the first.
+    auto& systems = std::const_pointer_cast<tw::detail::Rules>(tw::detail::rules_of(game))->systems;
+    const auto mark = std::ranges::find(systems, "before the systems", &tw::detail::System::name);
+    std::rotate(systems.begin(), mark, mark + 1);
     return game;
 }
 
