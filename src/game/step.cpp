@@ -8,13 +8,14 @@ namespace timewarp {
 const void* Step::join_data(Player player, const TypeKey& type) const {
     detail::require_join_data(*context_->simulation->rules(), type);
     detail::ValueCoder& coder = context_->simulation->join_coder();
-    const EncodedInput& data = of(player).join_data;
-    return data.empty() ? coder.default_value() : coder.decode(data.bytes());
+    const ByteView data =
+        joined(player) ? context_->used.rest->players[player].join_data.bytes() : ByteView();
+    return data.empty() ? coder.default_value() : coder.decode(data);
 }
 
 void Step::visit_commands(const TypeKey& type, detail::FunctionRef<void(const void*)> visit) const {
     const std::uint16_t index = context_->simulation->rules()->commands.index_of(type);
-    for (const Command& command : context_->used.inputs->commands) {
+    for (const Command& command : context_->used.rest->commands) {
         if (command.type != index) continue;
         visit(context_->simulation->command_coders()[index].decode(command.value.bytes()));
     }
@@ -36,7 +37,7 @@ Seen<const void*> Step::as_seen_by(Player player, Entity entity, const TypeKey& 
     }
     const detail::TypeId id = rules.schema->at(type).id;
     const Frame time =
-        std::clamp(frame() * view_lag_per_frame - of(player).view_lag,
+        std::clamp(frame() * view_lag_per_frame - of(player).marks.view_lag,
                    context_->past->earliest() * view_lag_per_frame, (frame() - 1) * view_lag_per_frame);
     const Frame before = time / view_lag_per_frame;
     const Frame beyond = time % view_lag_per_frame;

@@ -32,13 +32,13 @@ InputLog::InputLog(Simulation& simulation, Frame window, Frame horizon)
       coder_(type_->info, "input"), idle_(idle_input(*simulation.rules())),
       default_join_data_(simulation.join_coder().encode(simulation.join_coder().default_value())),
       given_(window + horizon + 2, {{std::vector(players_, idle_)}, std::vector<Said>(players_)}),
-      span_(window + 2), used_(static_cast<std::size_t>(span_), {std::vector(players_, idle_)}),
-      values_(type_->info), bases_(used_.size() * players_), predicted_(bases_.size()),
-      seats_(players_, {InputPredictor(*type_, idle_.value), idle_, idle_.value, no_frame, {idle_.value}}),
+      span_(window + 2), shown_(static_cast<std::size_t>(span_), {{std::vector(players_, idle_)}}),
+      used_(shown_.size() * players_, {idle_.value}), values_(type_->info),
+      seats_(players_, {InputPredictor(*type_, idle_.value), {idle_.value}, idle_.value}),
       stale_from_(players_ + 1, never) {
     const void* const neutral = coder_.decode(idle_.value.bytes());
-    values_.reserve(bases_.size());
-    while (values_.size() < bases_.size()) values_.append(neutral, 1);
+    values_.reserve(used_.size());
+    while (values_.size() < used_.size()) values_.append(neutral, 1);
     reset(0, nullptr);
 }
 
@@ -59,33 +59,38 @@ bool InputLog::valid(const Command& command) {
     return command.type < coders.size() && coders[command.type].accepts(command.value.bytes());
 }
 
-bool InputLog::valid(Player player, const PlayerInput& input) {
-    return (input.value == seats_[player].accepted || valid_value(player, input.value.bytes())) &&
-           valid_join_data(input.join_data.bytes());
+bool InputLog::valid(Frame frame, Player player, const PlayerInput& input) {
+    // The authority mostly confirms what it has relayed.
+    const Given* given = given_.find(frame);
+    const bool seen = input.value == seats_[player].accepted ||
+                      (given != nullptr && given->said[player] == Said::valid_value &&
+                       input.value == given->inputs.players[player].value);
+    return (seen || valid_value(player, input.value.bytes())) && valid_join_data(input.join_data.bytes());
 }
 
-bool InputLog::valid(const FrameInputs& inputs) {
+bool InputLog::valid(Frame frame, const FrameInputs& inputs) {
     if (inputs.players.size() != players_ || inputs.commands.size() > max_commands_per_frame) return false;
-    for (std::size_t i = 0; i < players_; ++i) {
-        if (!valid(static_cast<Player>(i), inputs.players[i])) return false;
+    for (Player player = 0; player < std::ssize(seats_); ++player) {
+        if (!valid(frame, player, inputs.players[player])) return false;
     }
     return std::ranges::all_of(inputs.commands, [this](const Command& command) { return valid(command); });
 }
 
 void InputLog::set_value(Frame frame, Player player, ByteView value, ViewLag lag) {
-    PlayerInput& input = amend_input(frame, player);
+    Given& given = amend_input(frame, player);
+    PlayerInput& input = given.inputs.players[player];
     input.value.assign(value.empty() ? idle_.value.bytes() : value);
     input.view_lag = std::min(lag, max_view_lag_);
     input.guessed = false;
-    given_.find(frame)->said[player] = Said::value; // last, since the copy can throw
+    given.said[player] = Said::value; // last, since the copy can throw
 }
 
 void InputLog::guess(Frame frame, Player player) {
-    if (missing(frame, player)) amend_input(frame, player).guessed = true;
+    if (missing(frame, player)) amend_input(frame, player).inputs.players[player].guessed = true;
 }
 
 void InputLog::join(Frame frame, Player player, ByteView data) {
-    PlayerInput& input = amend_input(frame, player);
+    PlayerInput& input = amend_input(frame, player).inputs.players[player];
     input.join_data.assign(data);
     input.joined = true; // after the copy, which can throw
     // Systems cannot tell the default from none, so neither must a comparison.
@@ -93,7 +98,7 @@ void InputLog::join(Frame frame, Player player, ByteView data) {
 }
 
 void InputLog::leave(Frame frame, Player player) {
-    amend_input(frame, player).left = true;
+    amend_input(frame, player).inputs.players[player].left = true;
 }
 
 Status InputLog::add_command(Frame frame, std::uint16_t type, ByteView value) {
@@ -103,19 +108,21 @@ Status InputLog::add_command(Frame frame, std::uint16_t type, ByteView value) {
     return Status::ok;
 }
 
-void InputLog::set(Frame frame, Player player, const PlayerInput& input) {
-    // The authority mostly confirms what was said before.
-    const Given* given = given_.find(frame);
-    if (given != nullptr && given->said[player] == Said::value && given->inputs.players[player] == input)
+TIMEWARP_FLATTEN void InputLog::set(Frame frame, Player player, const PlayerInput& input) {
+    const Given* before = given_.find(frame);
+    if (before != nullptr && before->said[player] >= Said::value && before->inputs.players[player] == input)
         return;
 
-    set_value(frame, player, input.value.bytes(), input.view_lag);
-    PlayerInput& held = amend_input(frame, player);
-    held.joined = false;
-    held.join_data.clear();
-    if (input.joined) join(frame, player, input.join_data.bytes());
+    Given& given = amend_input(frame, player);
+    PlayerInput& held = given.inputs.players[player];
+    held.value = input.value.empty() ? idle_.value : input.value;
+    held.view_lag = std::min(input.view_lag, max_view_lag_);
     held.guessed = input.guessed;
+    held.joined = false;
     held.left = input.left;
+    held.join_data.clear();
+    given.said[player] = Said::valid_value;
+    if (input.joined) join(frame, player, input.join_data.bytes());
 }
 
 void InputLog::set(Frame frame, const FrameInputs& inputs) {
@@ -125,6 +132,7 @@ void InputLog::set(Frame frame, const FrameInputs& inputs) {
 }
 
 bool InputLog::missing(Frame frame, Player player) const noexcept {
+    if (frame >= oldest_ && frame <= settled_) return used(frame).players[player].predicted;
     const Given* given = given_.find(frame);
     const Said said = given != nullptr ? given->said[player] : Said::nothing;
     return said == Said::nothing || (said == Said::no_value && !given->inputs.players[player].guessed);
@@ -132,6 +140,7 @@ bool InputLog::missing(Frame frame, Player player) const noexcept {
 
 void InputLog::revise(Mismatch& mismatch) {
     if (!stale_) return;
+    ++revision_;
     for (std::size_t player = 0; player < players_; ++player) {
         if (stale_from_[player] != never) resolve(stale_from_[player], prepared_, player, &mismatch);
     }
@@ -141,48 +150,65 @@ void InputLog::revise(Mismatch& mismatch) {
 }
 
 void InputLog::prepare(Frame frame) {
-    std::fill_n(&predicted_[place_of(frame) * players_], players_, 1);
+    ++revision_;
     for (std::size_t player = 0; player < players_; ++player) resolve(frame, frame, player, nullptr);
     resolve_commands(frame, nullptr);
 }
 
+const FrameInputs& InputLog::shown(Frame frame) {
+    Shown& shown = shown_[place_of(frame)];
+    if (shown.revision == revision_) return shown.inputs;
+    for (std::size_t player = 0; player < players_; ++player) {
+        const UsedInput& used = used_at(frame, player);
+        PlayerInput& input = shown.inputs.players[player];
+        input.value = used.value;
+        input.view_lag = used.marks.view_lag;
+        input.guessed = used.marks.guessed;
+        input.joined = used.marks.joined;
+        input.left = used.marks.left;
+        if (!input.joined) input.join_data.clear();
+    }
+    shown.revision = revision_;
+    return shown.inputs;
+}
+
 void InputLog::advance_to(Frame prepared, Frame oldest) noexcept {
     prepared_ = prepared;
+    oldest_ = oldest;
     if (prepared + 1 == lap_start_ + span_) lap_start_ += span_;
-    given_.erase(oldest - 1);
-    prefetch_next(oldest);
+    if (oldest - 1 > settled_) given_.erase(oldest - 1);
+    prefetch_next();
 
     // The next frame takes this one's place. If the one after it has a basis of its own, nothing needs it.
     const Frame dropped = prepared + 1 - span_;
     for (std::size_t player = 0; player < players_; ++player) {
-        if (basis_after(dropped + 1, player) == dropped)
-            seats_[player].old_basis = used_[place_of(prepared + 1)].players[player];
+        if (used_at(dropped + 1, player).basis == dropped)
+            seats_[player].old_basis = used_at(dropped, player);
     }
 }
 
-void InputLog::prefetch_next(Frame oldest) const noexcept {
-    if (const Given* next = given_.find(oldest)) {
-        prefetch_elements(next->inputs.players);
-        prefetch(next->said.data());
-    }
+void InputLog::settle(Frame first, Frame last) noexcept {
+    for (Frame frame = first; frame <= last; ++frame) given_.erase(frame);
+    settled_ = last;
+}
+
+void InputLog::prefetch_next() const noexcept {
     const std::size_t place = place_of(prepared_ + 1);
-    prefetch_elements(used_[place].players);
+    prefetch_object(shown_[place]);
     prefetch(values_[place * players_], players_ * type_->info.size);
-    prefetch(&predicted_[place * players_]);
-    const std::size_t later = place_of(prepared_ + 4 - span_);
-    prefetch_object(used_[later]);
-    prefetch(&bases_[later * players_], players_ * sizeof(Frame));
+    prefetch(&used_[place_of(prepared_ + 3 - span_) * players_], players_ * sizeof(UsedInput));
 }
 
 void InputLog::reset(Frame frame, const FrameInputs* inputs) {
     given_.clear();
     prepared_ = frame - 1;
-    lap_start_ = frame;
+    settled_ = no_frame;
+    lap_start_ = oldest_ = frame;
     stale_from_.assign(stale_from_.size(), never);
     stale_ = false;
-    for (Seat& seat : seats_) seat.last_said = seat.repeat.through = no_frame;
+    for (Seat& seat : seats_) seat.last_said = no_frame;
     if (inputs != nullptr) set(frame, *inputs);
-    std::ranges::fill(bases_, no_frame);
+    for (UsedInput& used : used_) used.basis = no_frame;
     prepare(frame);
     prepared_ = frame;
 }
@@ -195,54 +221,19 @@ InputLog::Given& InputLog::amend(Frame frame, std::size_t index) {
     return given_.obtain(frame);
 }
 
-PlayerInput& InputLog::amend_input(Frame frame, Player player) {
+InputLog::Given& InputLog::amend_input(Frame frame, Player player) {
     Given& given = amend(frame, player);
-    PlayerInput& input = given.inputs.players[player];
     if (given.said[player] == Said::nothing) {
-        blank(input);
+        blank(given.inputs.players[player]);
         given.said[player] = Said::no_value;
         seats_[player].last_said = std::max(seats_[player].last_said, frame);
-        // A player's inputs mostly come in turn, a few at a time.
-        if (const Given* soon = given_.find(frame + 2)) {
-            prefetch_object(soon->inputs.players[player]);
-            prefetch(soon->said.data());
-        }
-        if (const Given* later = given_.find(frame + 4)) prefetch_object(*later);
     }
-    return input;
+    return given;
 }
 
-const PlayerInput& InputLog::input_of_basis(Frame basis, std::size_t player) const noexcept {
+const UsedInput& InputLog::input_of_basis(Frame basis, std::size_t player) noexcept {
     if (basis == no_frame) return unsaid_;
-    return basis > prepared_ + 1 - span_ ? used_[place_of(basis)].players[player] : seats_[player].old_basis;
-}
-
-/// A late input has every later frame of its player worked out again, and many come out as they were. So
-/// nothing is copied until it is known to differ.
-void InputLog::use(Cell cell, const PlayerInput& said, ViewLag view_lag, InputValue value,
-                   Mismatch* mismatch) {
-    const auto [frame, place, player] = cell;
-    PlayerInput& used = used_[place].players[player];
-    const bool same_value = used.value == *value.encoded;
-    const bool same_flags = used.view_lag == view_lag && used.guessed == said.guessed &&
-                            used.joined == said.joined && used.left == said.left &&
-                            (!said.joined || used.join_data == said.join_data);
-    if (same_value && same_flags) return;
-
-    if (mismatch != nullptr) mismatch->input(frame, static_cast<Player>(player), used.value, *value.encoded);
-    if (!same_value) {
-        assign_small_value(type_->info, values_[place * players_ + player],
-                           value.decoded != nullptr
-                               ? value.decoded
-                               : seats_[player].predictor.decoded(*value.encoded, coder_));
-        used.value = *value.encoded;
-    }
-    if (same_flags) return;
-    used.view_lag = view_lag;
-    used.guessed = said.guessed;
-    used.joined = said.joined;
-    used.left = said.left;
-    used.join_data = said.join_data;
+    return basis > prepared_ + 1 - span_ ? used_at(basis, player) : seats_[player].old_basis;
 }
 
 void InputLog::resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch) {
@@ -260,59 +251,85 @@ void InputLog::resolve(Frame first, Frame last, std::size_t player, Mismatch* mi
 TIMEWARP_FLATTEN void InputLog::resolve_said(Frame frame, std::size_t player, const Given& given,
                                              Mismatch* mismatch) {
     const PlayerInput& said = given.inputs.players[player];
-    const bool known = given.said[player] == Said::value;
-    const Cell cell{frame, place_of(frame), player};
-    Frame basis = said.left ? no_frame : basis_after(frame - 1, player);
+    const bool known = given.said[player] >= Said::value;
+    InputPredictor& predictor = seats_[player].predictor;
+    const Frame basis = said.left ? no_frame : used_at(frame - 1, player).basis;
     const auto prediction = [&] {
-        InputPredictor& predictor = seats_[player].predictor;
         predictor.start_from(input_of_basis(basis, player).value, coder_);
         return predictor.at(frame - basis, coder_);
     };
-    if (known) {
-        use(cell, said, said.view_lag, {&said.value}, mismatch);
-        // The authority's guess was made from the last real input, and so will its next be.
-        const bool guess = said.guessed && *prediction().encoded == said.value;
-        if (!guess && (said.joined || !said.left)) basis = frame;
-    } else {
-        use(cell, said, input_of_basis(basis, player).view_lag, prediction(), mismatch);
+    const InputValue value = known ? InputValue{&said.value} : prediction();
+    const InputMarks marks{known ? said.view_lag : input_of_basis(basis, player).marks.view_lag, said.guessed,
+                           said.joined, said.left};
+
+    const std::size_t place = place_of(frame);
+    UsedInput& used = used_at(frame, player);
+    const auto join_data = [&]() -> EncodedInput& { return shown_[place].inputs.players[player].join_data; };
+    const bool same_value = used.value == *value.encoded;
+    if (!same_value || used.marks != marks || (said.joined && join_data() != said.join_data)) {
+        if (mismatch != nullptr)
+            mismatch->input(frame, static_cast<Player>(player), used.value, *value.encoded);
+        if (!same_value) {
+            assign_small_value(type_->info, values_[place * players_ + player],
+                               known ? predictor.decoded(said.value, coder_) : value.decoded);
+            used.value = *value.encoded;
+        }
+        if (said.joined) join_data() = said.join_data;
+        used.marks = marks;
     }
-    basis_after(frame, player) = basis;
-    predicted_[cell.place * players_ + player] = known || said.guessed ? 0 : 1;
+    used.predicted = !known && !said.guessed;
+    // The authority's guess was made from the last real input, and so will its next be.
+    const bool real = known && !(said.guessed && *prediction().encoded == said.value);
+    used.basis = real && (said.joined || !said.left) ? frame : basis;
 }
 
 TIMEWARP_FLATTEN void InputLog::predict(Frame first, Frame last, std::size_t player, Mismatch* mismatch) {
-    const Frame basis = basis_after(first - 1, player);
-    const PlayerInput& known = input_of_basis(basis, player);
-    Seat& seat = seats_[player];
-    seat.predictor.start_from(known.value, coder_);
-    each_place(first, last, [bases = &bases_[player], stride = players_, basis](Frame, std::size_t place) {
-        bases[place * stride] = basis;
-    });
+    const Frame basis = used_at(first - 1, player).basis;
+    const UsedInput& known = input_of_basis(basis, player);
+    const ViewLag view_lag = known.marks.view_lag;
+    InputPredictor& predictor = seats_[player].predictor;
+    predictor.start_from(known.value, coder_);
+    const Frame last_held = basis + predictor.held_until(first - basis, last - basis);
+    for (Frame end = std::max(first, last_held); first <= last; first = ++end)
+        fill(first, end, player, {predictor.at(first - basis, coder_), view_lag, basis}, mismatch);
+}
 
-    // An input that comes is mostly like the one before, and then the frames that repeated that one still do.
-    Repeat& repeat = seat.repeat;
-    const auto last_held = [&] { return basis + std::min(seat.predictor.held_for(), last - basis); };
-    const Frame repeated = first > seat.last_said && repeat.is_of(known) ? repeat.through : no_frame;
-    const Frame first_in_doubt = std::max(first, std::min(repeated, last_held()) + 1);
-    const bool starts_or_extends_repeat = first - 1 == seat.last_said || first - 1 == repeated;
-    if (starts_or_extends_repeat) repeat.through = no_frame; // in case a copy throws
+inline void InputLog::fill(Frame first, Frame last, std::size_t player, const Guess& guess,
+                           Mismatch* mismatch) {
+    const auto [value, view_lag, basis] = guess;
+    const InputMarks marks{view_lag};
+    if (mismatch != nullptr) {
+        // A mismatch needs to know only of the first frame that changes and the last.
+        const auto stays = [&, &encoded = *value.encoded](Frame frame) {
+            UsedInput& used = used_at(frame, player);
+            used.basis = guess.basis;
+            if (used.value == encoded && used.marks == marks) return true;
+            mismatch->input(frame, static_cast<Player>(player), used.value, encoded);
+            return false;
+        };
+        while (first <= last && stays(first)) ++first;
+        while (first < last && stays(last)) --last;
+    }
 
-    const PlayerInput no_flags;
-    each_place(first_in_doubt, last, [&](Frame frame, std::size_t place) {
-        use({frame, place, player}, no_flags, known.view_lag, seat.predictor.at(frame - basis, coder_),
-            mismatch);
-    });
-
-    if (!starts_or_extends_repeat) return;
-    repeat.value = known.value;
-    repeat.view_lag = known.view_lag;
-    repeat.through = last_held();
+    const TypeInfo& type = type_->info;
+    const std::size_t stride = players_;
+    const std::span ring(used_);
+    for (std::size_t cell = place_of(first) * stride + player; first <= last; ++first) {
+        UsedInput& used = ring[cell];
+        assign_small_value(type, values_[cell], value.decoded);
+        used.value = *value.encoded;
+        used.marks = marks;
+        used.predicted = true;
+        used.basis = basis;
+        cell += stride;
+        if (cell >= ring.size()) cell = player;
+    }
 }
 
 void InputLog::resolve_commands(Frame frame, Mismatch* mismatch) {
     const Given* given = given_.find(frame);
     const auto commands = given != nullptr ? std::span(given->inputs.commands) : std::span<const Command>();
-    std::vector<Command>& used = used_[place_of(frame)].commands;
+    std::vector<Command>& used = shown_[place_of(frame)].inputs.commands;
     if (std::ranges::equal(used, commands)) return;
     if (mismatch != nullptr) mismatch->commands(frame);
     used.assign(commands.begin(), commands.end());

@@ -27,14 +27,15 @@ public:
     [[nodiscard]] bool valid_value(Player player, ByteView value);
     [[nodiscard]] bool valid_join_data(ByteView data);
     [[nodiscard]] bool valid(const Command& command);
-    [[nodiscard]] bool valid(Player player, const PlayerInput& input);
-    [[nodiscard]] bool valid(const FrameInputs& inputs);
+    [[nodiscard]] bool valid(Frame frame, Player player, const PlayerInput& input);
+    [[nodiscard]] bool valid(Frame frame, const FrameInputs& inputs);
 
     void set_value(Frame frame, Player player, ByteView value, ViewLag lag);
     void guess(Frame frame, Player player);
     void join(Frame frame, Player player, ByteView data);
     void leave(Frame frame, Player player);
     [[nodiscard]] Status add_command(Frame frame, std::uint16_t type, ByteView value);
+    /// These two take what is valid().
     void set(Frame frame, Player player, const PlayerInput& input);
     void set(Frame frame, const FrameInputs& inputs);
 
@@ -50,18 +51,24 @@ public:
     void prepare(Frame frame);
     void advance_to(Frame prepared, Frame oldest) noexcept;
 
+    /// No more will be said of these frames, which are not stale(). Their memory serves the next while it is
+    /// still in the caches.
+    void settle(Frame first, Frame last) noexcept;
+
     [[nodiscard]] UsedInputs used(Frame frame) const noexcept {
         const std::size_t place = place_of(frame);
-        return {&used_[place], static_cast<const std::byte*>(values_[place * players_]),
-                &predicted_[place * players_]};
+        return {&used_[place * players_], static_cast<const std::byte*>(values_[place * players_]),
+                &shown_[place].inputs};
     }
+    /// The same in the form that is sent and recorded, which is made only when it is asked for.
+    [[nodiscard]] const FrameInputs& shown(Frame frame);
 
     /// Forgets everything. `inputs`, which may be null, are those of `frame`.
     void reset(Frame frame, const FrameInputs* inputs);
 
 private:
-    /// How much has been said of a player in a frame.
-    enum class Said : std::uint8_t { nothing, no_value, value };
+    /// How much has been said of a player in a frame. The program's own values are not known to be valid().
+    enum class Said : std::uint8_t { nothing, no_value, value, valid_value };
 
     struct Given {
         FrameInputs inputs;     ///< A player's is left over from another frame until something is said.
@@ -72,31 +79,24 @@ private:
 
     static constexpr Frame no_frame = -1;
 
-    /// How far the frames after the last that something was said of just repeat one input.
-    struct Repeat {
-        EncodedInput value;
-        ViewLag view_lag = 0;
-        Frame through = no_frame;
-
-        [[nodiscard]] bool is_of(const PlayerInput& input) const noexcept {
-            return value == input.value && view_lag == input.view_lag;
-        }
+    /// The commands, and the join data of those who join, are kept here. The rest is a copy from used_.
+    struct Shown {
+        FrameInputs inputs;
+        std::uint64_t revision = 0; ///< That of the log when the copy was made.
     };
 
     /// One player's part of the log that is not by frame.
     struct Seat {
         InputPredictor predictor;
-        PlayerInput old_basis;      ///< The last basis that the ring has dropped.
+        UsedInput old_basis;        ///< The last basis that the ring has dropped.
         EncodedInput accepted;      ///< The last value that was found valid. Most are like the one before.
         Frame last_said = no_frame; ///< Nothing has been said of a later frame.
-        Repeat repeat;
     };
 
-    /// One player in one frame, and that frame's place in the ring.
-    struct Cell {
-        Frame frame;
-        std::size_t place;
-        std::size_t player;
+    struct Guess {
+        InputValue value;
+        ViewLag view_lag;
+        Frame basis;
     };
 
     /// For a frame that the ring holds, or the next. It is asked twice a frame, and so does not divide.
@@ -105,36 +105,28 @@ private:
         return static_cast<std::size_t>(place < 0 ? place + span_ : place);
     }
 
-    /// Calls visit(frame, place) for each of a stretch of those frames.
-    template <class Visit> void each_place(Frame first, Frame last, const Visit& visit) const {
-        const std::size_t places = used_.size();
-        for (std::size_t place = place_of(first); first <= last; ++first) {
-            visit(first, place);
-            if (++place == places) place = 0;
-        }
+    [[nodiscard]] UsedInput& used_at(Frame frame, std::size_t player) noexcept {
+        return used_[place_of(frame) * players_ + player];
     }
 
-    /// Asks for what the next frame will use, and for the rings' own memory a little further on.
-    void prefetch_next(Frame oldest) const noexcept;
+    /// Asks for the places that the next frames will take.
+    void prefetch_next() const noexcept;
 
     /// For changing what is said of a player, or, with the index after the last player's, of the commands.
     [[nodiscard]] Given& amend(Frame frame, std::size_t index);
-    [[nodiscard]] PlayerInput& amend_input(Frame frame, Player player);
+    /// The same, and a player of whom nothing was said gets a blank input.
+    [[nodiscard]] Given& amend_input(Frame frame, Player player);
 
-    /// The frame whose input the player's missing ones are predicted from, as `frame` leaves it.
-    [[nodiscard]] Frame& basis_after(Frame frame, std::size_t player) noexcept {
-        return bases_[place_of(frame) * players_ + player];
-    }
-    [[nodiscard]] const PlayerInput& input_of_basis(Frame basis, std::size_t player) const noexcept;
+    [[nodiscard]] const UsedInput& input_of_basis(Frame basis, std::size_t player) noexcept;
 
     /// Each works out one player's inputs, and tells `mismatch`, unless that is null, of those that have
     /// changed. The second is for a frame of which something has been said, and the third for the others.
     void resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch);
     void resolve_said(Frame frame, std::size_t player, const Given& given, Mismatch* mismatch);
     void predict(Frame first, Frame last, std::size_t player, Mismatch* mismatch);
+    /// Has frames of which nothing is said run with one prediction.
+    void fill(Frame first, Frame last, std::size_t player, const Guess& guess, Mismatch* mismatch);
     void resolve_commands(Frame frame, Mismatch* mismatch);
-    /// Has a frame run with the flags of `said`, and this lag and value.
-    void use(Cell cell, const PlayerInput& said, ViewLag view_lag, InputValue value, Mismatch* mismatch);
 
     Simulation* simulation_;
     const InputType* type_;
@@ -145,16 +137,18 @@ private:
     EncodedInput default_join_data_;
     FrameMap<Given> given_;
     Frame span_;
-    std::vector<FrameInputs> used_; ///< A ring. Its entries are large, so it is no longer than it must be.
-    ValueArray values_;             ///< Decoded. By place in the ring, and then by player.
-    std::vector<Frame> bases_;      ///< The same.
-    std::vector<std::uint8_t> predicted_; ///< The same.
+    std::vector<Shown> shown_;    ///< A ring. Its entries are large, so it is no longer than it must be.
+    std::vector<UsedInput> used_; ///< By place in the ring, and then by player.
+    ValueArray values_;           ///< The same, decoded.
     std::vector<Seat> seats_;
     Frame lap_start_ = 0; ///< The newest frame that lies at its front, up to the one after prepared_.
     Frame prepared_ = 0;
+    Frame oldest_ = 0;
+    Frame settled_ = no_frame;      ///< Of the frames from oldest_ to this, only what they ran with is left.
     std::vector<Frame> stale_from_; ///< By player, and last for the commands.
     bool stale_ = false;
-    const PlayerInput unsaid_{};
+    std::uint64_t revision_ = 1; ///< Rises whenever used_ may change.
+    const UsedInput unsaid_{};
 };
 
 } // namespace timewarp::detail

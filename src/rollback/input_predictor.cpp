@@ -16,6 +16,7 @@ void InputPredictor::start_afresh(const EncodedInput& basis, ValueCoder& coder) 
     held.assign(basis.empty() ? coder.encode(coder.default_value()) : basis.bytes());
     assign_small_value(type_->info, values_[held_row], coder.decode(held.bytes()));
     held_for_ = type_->predict && !basis.empty() ? 0 : INT64_MAX;
+    changes_ = false;
     remembered_ = 0;
     basis_ = basis;
     started_ = true;
@@ -24,14 +25,8 @@ void InputPredictor::start_afresh(const EncodedInput& basis, ValueCoder& coder) 
 InputValue InputPredictor::work_out(Frame age, ValueCoder& coder) {
     const TypeInfo& type = type_->info;
     type_->predict(values_[held_row], age, values_[working_row]);
-    const auto same_as = [&](Rows row) {
-        return type.trivially_copyable && same_small_bytes(values_[working_row], values_[row], type.size);
-    };
-    if (age == held_for_ + 1 && same_as(held_row)) {
-        held_for_ = age;
-        return result(held_row);
-    }
-    if (!has_latest_ || !same_as(raw_row)) {
+    if (!has_latest_ || !type.trivially_copyable ||
+        !same_small_bytes(values_[working_row], values_[raw_row], type.size)) {
         has_latest_ = false; // in case a copy throws
         encoded_[latest_row].assign(coder.encode(values_[working_row]));
         assign_small_value(type, values_[latest_row], coder.decode(encoded_[latest_row].bytes()));

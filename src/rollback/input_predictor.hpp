@@ -5,6 +5,7 @@
 #include <timewarp/game/detail/rules.hpp>
 #include <timewarp/game/frame_inputs.hpp>
 
+#include <algorithm>
 #include <vector>
 
 namespace timewarp::detail {
@@ -34,8 +35,15 @@ public:
         return work_out(age, coder);
     }
 
-    /// Up to this age, the prediction is known to be the basis itself.
-    [[nodiscard]] Frame held_for() const noexcept { return held_for_; }
+    /// An age up to `most`, and maybe zero, through which the prediction is the basis itself. The ages before
+    /// `least` are not wanted, so a long stretch of them is not looked into.
+    [[nodiscard]] Frame held_until(Frame least, Frame most) {
+        if (!changes_ && held_for_ < most && least - held_for_ <= remembered_ages) {
+            held_for_ = type_->first_change(values_[held_row], held_for_ + 1, most) - 1;
+            changes_ = held_for_ < most;
+        }
+        return std::min(held_for_, most);
+    }
 
     /// What a value that is likely to be the next basis decodes to. It is valid until the next call.
     [[nodiscard]] const void* decoded(const EncodedInput& value, ValueCoder& coder) {
@@ -70,7 +78,8 @@ private:
     EncodedInput basis_;
     bool started_ = false;
     bool has_latest_ = false;
-    Frame held_for_ = 0;
+    bool changes_ = false;         ///< Whether the age after held_for_ is known to need working out.
+    Frame held_for_ = 0;           ///< Up to this age, the prediction is known to repeat the basis.
     std::uint64_t remembered_ = 0; ///< A bit for each age.
 };
 

@@ -90,7 +90,7 @@ Status Timeline::confirm(Frame frame) {
 
 Status Timeline::reset(const Snapshot& snapshot, const FrameInputs& inputs) {
     core_->require_idle();
-    if (!core_->inputs.valid(inputs)) return Status::malformed;
+    if (!core_->inputs.valid(snapshot.frame(), inputs)) return Status::malformed;
     reset_to(*core_, detail::data_of(snapshot), &inputs);
     return Status::ok;
 }
@@ -155,7 +155,7 @@ Status Timeline::command_encoded(Frame frame, const Command& command) {
 
 Status Timeline::set_player_input(Frame frame, Player player, const PlayerInput& input) {
     return take_input(*core_, frame, player, [&] {
-        const bool valid = core_->inputs.valid(player, input);
+        const bool valid = core_->inputs.valid(frame, player, input);
         if (valid) core_->inputs.set(frame, player, input);
         return valid;
     });
@@ -163,7 +163,7 @@ Status Timeline::set_player_input(Frame frame, Player player, const PlayerInput&
 
 Status Timeline::set_frame_inputs(Frame frame, const FrameInputs& inputs) {
     if (const Status status = core_->reach_of_input(frame); status != Status::ok) return status;
-    if (!core_->inputs.valid(inputs)) return Status::malformed;
+    if (!core_->inputs.valid(frame, inputs)) return Status::malformed;
     core_->inputs.set(frame, inputs);
     return Status::ok;
 }

@@ -266,6 +266,7 @@ void TimelineCore::announce_confirmed() {
     if (final_ == clock.confirmed) return;
     const Frame first = std::max(std::exchange(clock.confirmed, final_) + 1, clock.oldest);
     if (first > final_) return;
+    inputs.settle(first, final_);
     listeners.tell(&TimelineListener::on_confirmed, first, final_);
 }
 

@@ -38,8 +38,8 @@ std::optional<DespawnMarker> Timeline::despawn_marker(Entity entity) const {
     return DespawnMarker(core_->schema(), *found->graves, *found->grave, found->frame);
 }
 
-const FrameInputs* Timeline::inputs(Frame frame) const noexcept {
-    return core_->holds(frame) ? core_->inputs.used(frame).inputs : nullptr;
+const FrameInputs* Timeline::inputs(Frame frame) const {
+    return core_->holds(frame) ? &core_->inputs.shown(frame) : nullptr;
 }
 
 bool Timeline::input_missing(Frame frame, Player player) const noexcept {

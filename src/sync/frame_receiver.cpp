@@ -110,7 +110,8 @@ void FrameReceiver::relay(Frame frame, Player player, const PlayerInput& input) 
     if (relayed_count_ == relays_per_player * relayed_through_.size()) return;
     if (relayed_count_ == relayed_.size()) relayed_.emplace_back();
     RelayedInput& relayed = relayed_[relayed_count_];
-    relayed.input = input;
+    relayed.input.value = input.value;
+    relayed.input.view_lag = input.view_lag;
     relayed.frame = relayed_through_[player] = frame;
     relayed.player = player;
     ++relayed_count_;

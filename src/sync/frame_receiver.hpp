@@ -13,7 +13,7 @@ namespace timewarp::detail {
 struct RelayedInput {
     Frame frame;
     Player player;
-    PlayerInput input;
+    PlayerInput input; ///< With no flag set.
 };
 
 /// The inputs that a reader has sent, which a run may leave out.

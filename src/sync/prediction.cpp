@@ -77,7 +77,7 @@ void Prediction::give_inputs(News& news) {
     for (const auto& [frame, player, input] : frames_->relayed()) {
         if (frame <= inputs_given_) continue;
         // One that is refused for its distance comes again with its frame.
-        static_cast<void>(timeline_->set_input_encoded(frame, player, input.value.bytes(), input.view_lag));
+        static_cast<void>(timeline_->set_player_input(frame, player, input));
     }
     frames_->clear_relayed();
 }
@@ -119,8 +119,7 @@ void Prediction::run_to(Frame due) {
             const PlayerInput* input = own_.sent->find(frame, column);
             if (input == nullptr) continue;
             static_cast<void>( // the next frame always takes an input
-                timeline_->set_input_encoded(frame, own_.players[column], input->value.bytes(),
-                                             input->view_lag));
+                timeline_->set_player_input(frame, own_.players[column], *input));
         }
         timeline_->catch_up();
     }

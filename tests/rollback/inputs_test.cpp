@@ -229,4 +229,43 @@ TEST_CASE("inputs that no timeline of the game could have made are refused whole
     CHECK(run.timeline.set_frame_inputs(1, good) == tw::Status::ok);
 }
 
+TEST_CASE("a number that is not finite is refused from outside even if the program has given the same") {
+    Watched run;
+    REQUIRE_OK(run.timeline.set_input(1, 0, Pad{NAN}));
+    CHECK(run.timeline.set_player_input(1, 0, {.value = tw::encode(Pad{NAN})}) == tw::Status::malformed);
+}
+
+TEST_CASE("a frame's inputs follow a join that is changed and then withdrawn") {
+    Watched run;
+    run.run_to(5);
+    for (const tw::PlayerInput& input :
+         {tw::PlayerInput{.value = tw::encode(Pad{}), .joined = true, .join_data = tw::encode(Name{"Ann"})},
+          tw::PlayerInput{.value = tw::encode(Pad{}), .joined = true, .join_data = tw::encode(Name{"Bob"})},
+          tw::PlayerInput{.value = tw::encode(Pad{})}}) {
+        const std::string before = run.seen[3].words;
+        REQUIRE_OK(run.timeline.set_player_input(3, 0, input));
+        run.timeline.reconcile();
+        CHECK(run.timeline.inputs(3)->players[0] == input);
+        CHECK(run.seen[3].words != before);
+    }
+    CHECK(run.seen[3].words.empty());
+}
+
+TEST_CASE("which inputs were missing is still known of final frames until they leave the window") {
+    Watched run;
+    REQUIRE_OK(run.timeline.set_input(1, 0, Pad{5}));
+    REQUIRE_OK(run.timeline.guess_input(2, 0));
+    REQUIRE_OK(run.timeline.join(3, 0));
+    run.run_to(4);
+    REQUIRE_OK(run.timeline.confirm(4));
+    CHECK_FALSE(run.timeline.input_missing(1, 0));
+    CHECK_FALSE(run.timeline.input_missing(2, 0));
+    CHECK(run.timeline.input_missing(3, 0));
+    CHECK(run.timeline.input_missing(4, 0));
+
+    REQUIRE_OK(run.timeline.set_input(13, 0, Pad{5}));
+    run.run_to(13);
+    CHECK(run.timeline.input_missing(1, 0));
+}
+
 } // namespace inputs_test

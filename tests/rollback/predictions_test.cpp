@@ -61,13 +61,16 @@ void check_against_the_rule(const Predict& predict, std::uint64_t seed) {
         if (random.chance(0.01)) delay = random.between(-3, 90);
         if (random.chance(0.1)) stick.x = static_cast<std::int16_t>(100 * random.between(-1, 2));
         const tw::Frame frame = timeline.frame() - delay - (random.chance(0.1) ? random.between(0, 8) : 0);
-        if (frame > timeline.clock().oldest && random.chance(0.6) && !script.said.contains(frame)) {
+        const bool in_reach = frame > std::max(timeline.clock().oldest, timeline.confirmed_frame());
+        if (in_reach && random.chance(0.6) && !script.said.contains(frame)) {
             const tw::ViewLag lag = random.chance(0.05) ? 256 : 0;
             const bool leaves = random.chance(0.02);
             REQUIRE_OK(leaves ? timeline.leave(frame, 0) : timeline.set_input(frame, 0, stick, lag));
             script.said[frame] = leaves ? std::nullopt : std::optional(std::pair(stick, lag));
         }
+        if (random.chance(0.01)) REQUIRE_OK(timeline.request_rollback(timeline.clock().oldest));
         timeline.advance();
+        if (random.chance(0.02)) REQUIRE_OK(timeline.confirm(timeline.frame() - random.between(0, 120)));
 
         bool right = true;
         for (tw::Frame held = timeline.clock().oldest + 1; held <= timeline.frame(); ++held) {

@@ -43,13 +43,13 @@ public:
     }
 
     /// Whether the authority had to guess the input, because the real one came too late.
-    [[nodiscard]] bool guessed(Player player) const { return of(player).guessed; }
+    [[nodiscard]] bool guessed(Player player) const { return of(player).marks.guessed; }
 
     /// Whether the player takes the seat in this frame.
-    [[nodiscard]] bool joined(Player player) const { return of(player).joined; }
+    [[nodiscard]] bool joined(Player player) const { return of(player).marks.joined; }
     /// Whether the player gives the seat up in this frame. If joined() too, another takes it: handle the
     /// leave first.
-    [[nodiscard]] bool left(Player player) const { return of(player).left; }
+    [[nodiscard]] bool left(Player player) const { return of(player).marks.left; }
 
     /// What came with the player's join in this frame, or else the type's default.
     template <class T> [[nodiscard]] T join_data(Player player) const {
@@ -107,8 +107,8 @@ private:
         return static_cast<std::size_t>(player);
     }
 
-    [[nodiscard]] const PlayerInput& of(Player player) const {
-        return context_->used.inputs->players[index_of(player)];
+    [[nodiscard]] const detail::UsedInput& of(Player player) const {
+        return context_->used.players[index_of(player)];
     }
 
     [[nodiscard]] const void* input_in(const std::byte* values, Player player, const TypeKey& type) const {
@@ -126,9 +126,7 @@ private:
 class WatchStep : public Step {
 public:
     /// Whether the player's input is still this machine's own prediction.
-    [[nodiscard]] bool predicted(Player player) const {
-        return context_->used.predicted[index_of(player)] != 0;
-    }
+    [[nodiscard]] bool predicted(Player player) const { return of(player).predicted; }
 
 private:
     friend class detail::Simulation;

@@ -216,8 +216,8 @@ public:
     [[nodiscard]] std::optional<DespawnMarker> despawn_marker(Entity entity) const;
 
     /// What the latest run of `frame` was given, predictions included, or null if the window does not hold
-    /// it.
-    [[nodiscard]] const FrameInputs* inputs(Frame frame) const noexcept;
+    /// it. Valid until the timeline next changes.
+    [[nodiscard]] const FrameInputs* inputs(Frame frame) const;
 
     /// Whether the player's input for `frame` has yet to be given or guessed.
     [[nodiscard]] bool input_missing(Frame frame, Player player) const noexcept;

@@ -7,11 +7,30 @@ namespace timewarp::detail {
 
 class Simulation;
 
+/// All that a PlayerInput says but for its value and its join data.
+struct InputMarks {
+    ViewLag view_lag = 0;
+    bool guessed : 1 = false;
+    bool joined : 1 = false;
+    bool left : 1 = false;
+
+    friend bool operator==(const InputMarks&, const InputMarks&) = default;
+};
+
+/// What one player's part of a frame is run with. Each input that comes has the later ones rewritten, so it
+/// is small.
+struct UsedInput {
+    EncodedInput value{};
+    InputMarks marks{};
+    bool predicted = true;
+    Frame basis = -1; ///< The frame whose input the next is predicted from, if any.
+};
+
 /// Shows the inputs of one frame, with the gaps filled and the values decoded.
 struct UsedInputs {
-    const FrameInputs* inputs;
-    const std::byte* values;       ///< By player.
-    const std::uint8_t* predicted; ///< By player.
+    const UsedInput* players;
+    const std::byte* values; ///< By player.
+    const FrameInputs* rest; ///< For the commands, and the join data of those who join.
 };
 
 /// The states before the running frame, for lag compensation.

@@ -46,6 +46,8 @@ private:
 struct InputType {
     TypeInfo info;
     std::function<void(const void* last, Frame age, void* predicted)> predict{};
+    /// Set with `predict`. Gives the first age from `age` on that may not repeat `last`, or else `most` + 1.
+    std::function<Frame(const void* last, Frame age, Frame most)> first_change{};
     std::function<void(void* earlier_then_merged, const void* later)> merge{};
     std::function<void(void* used_then_left)> release{};
 };
