@@ -2,6 +2,8 @@
 
 #include "base/prefetch.hpp"
 
+#include <timewarp/codec/detail/inline.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -33,7 +35,7 @@ EntityVersions::EntityVersions() {
 }
 
 const std::vector<EntityVersions::Listing>& EntityVersions::entities() const noexcept {
-    merge_newcomers();
+    if (!newcomers_.empty()) merge_newcomers();
     return listings_;
 }
 
@@ -76,22 +78,33 @@ std::optional<Handle> EntityVersions::obtain(Entity entity) {
     return handle;
 }
 
-std::optional<Handle> EntityVersions::add(Entity entity, Frame frame, std::optional<ByteView> record) {
+bool EntityVersions::has_room(std::optional<ByteView> record) const noexcept {
     const std::size_t size = record ? record->size() : 0;
     const bool reuses = size < max_bytes && free_nodes_[list_for(!record, size)] != none;
-    if (!reuses && arena_.size() + nodes_.size() * sizeof(Node) + 2 * size > max_bytes) return std::nullopt;
-    const std::optional<Handle> handle = obtain(entity);
-    if (!handle) return std::nullopt;
+    return reuses || arena_.size() + nodes_.size() * sizeof(Node) + 2 * size <= max_bytes;
+}
 
-    const std::uint32_t older = node_at(*handle, frame);
-    if (older != none && nodes_[older].frame == frame) return handle;
+std::optional<Handle> EntityVersions::add(Entity entity, Frame frame, std::optional<ByteView> record) {
+    const std::optional<Handle> handle = has_room(record) ? obtain(entity) : std::nullopt;
+    if (handle) link(*handle, frame, record);
+    return handle;
+}
+
+TIMEWARP_FLATTEN bool EntityVersions::add_to(Handle handle, Frame frame, std::optional<ByteView> record) {
+    const bool fits = has_room(record);
+    if (fits) link(handle, frame, record);
+    return fits;
+}
+
+void EntityVersions::link(Handle handle, Frame frame, std::optional<ByteView> record) {
+    const std::uint32_t older = node_at(handle, frame);
+    if (older != none && nodes_[older].frame == frame) return;
     const std::uint32_t node = make_node(frame, record);
-    Track& track = tracks_[*handle];
+    Track& track = tracks_[handle];
     const std::uint32_t newer = std::exchange(older != none ? nodes_[older].newer : track.oldest, node);
     (newer != none ? nodes_[newer].older : track.newest) = node;
     nodes_[node].older = older;
     nodes_[node].newer = newer;
-    return handle;
 }
 
 std::uint32_t EntityVersions::make_node(Frame frame, std::optional<ByteView> record) {
@@ -147,6 +160,7 @@ void EntityVersions::drop_oldest(Track& track) noexcept {
 }
 
 void EntityVersions::forget_before(Frame horizon) {
+    const std::size_t free_before = free_handles_.size();
     for (const Listing& listing : entities()) {
         Track& track = tracks_[listing.handle];
         while (track.oldest != track.newest && nodes_[nodes_[track.oldest].newer].frame <= horizon)
@@ -157,6 +171,7 @@ void EntityVersions::forget_before(Frame horizon) {
             free_handles_.push_back(listing.handle);
         }
     }
+    if (free_handles_.size() == free_before) return;
     std::erase_if(listings_, [&](const Listing& listing) { return tracks_[listing.handle].newest == none; });
 }
 

@@ -41,10 +41,16 @@ public:
     /// Versions may come in any order; a second for one frame is ignored. Returns nothing, and adds none,
     /// past max_replicated_entities or max_bytes. `record` must not be one of this object's own.
     std::optional<Handle> add(Entity entity, Frame frame, std::optional<ByteView> record);
+    /// The same for a handle that is in use.
+    [[nodiscard]] bool add_to(Handle handle, Frame frame, std::optional<ByteView> record);
 
     /// Every entity that has a version, ascending. Valid until the next add().
     [[nodiscard]] const std::vector<Listing>& entities() const noexcept;
     [[nodiscard]] std::optional<Handle> find(Entity entity) const noexcept;
+    /// Whether a handle that was once given to `entity` is still in use for it.
+    [[nodiscard]] bool names(Handle handle, Entity entity) const noexcept {
+        return tracks_[handle].entity == entity && tracks_[handle].newest != none;
+    }
 
     /// All handles are below this.
     [[nodiscard]] Handle handles() const noexcept { return static_cast<Handle>(tracks_.size()); }
@@ -74,7 +80,9 @@ private:
         mutable std::uint32_t finger = none;
     };
 
+    [[nodiscard]] bool has_room(std::optional<ByteView> record) const noexcept;
     [[nodiscard]] std::optional<Handle> obtain(Entity entity);
+    void link(Handle handle, Frame frame, std::optional<ByteView> record);
     void merge_newcomers() const noexcept;
     [[nodiscard]] std::uint32_t node_at(Handle handle, Frame frame) const noexcept;
     [[nodiscard]] std::uint32_t make_node(Frame frame, std::optional<ByteView> record);

@@ -36,10 +36,16 @@ public:
     }
 
 private:
+    /// Loaded at its own width. A wider load of a part-filled word would wait for the stores that filled it.
     template <class T> [[nodiscard]] T number_at(std::size_t offset) const noexcept {
-        std::array<std::byte, 8> word{};
-        std::memcpy(word.data(), at_ + offset, sizeof(T));
-        return static_cast<T>(load_little_endian(word.data()));
+        T number = 0;
+        if constexpr (std::endian::native == std::endian::little) {
+            std::memcpy(&number, at_ + offset, sizeof number);
+        } else {
+            for (std::size_t i = sizeof number; i-- > 0;)
+                number = static_cast<T>(number << 8 | std::to_integer<T>(at_[offset + i]));
+        }
+        return number;
     }
     [[nodiscard]] ValueSize size() const noexcept { return number_at<ValueSize>(sizeof(TypeId)); }
 

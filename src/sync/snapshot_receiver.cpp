@@ -92,23 +92,32 @@ void SnapshotReceiver::read_entries(BitReader& in, Frame frame, Frame baseline) 
 
 void SnapshotReceiver::read_whole(BitReader& in, Frame frame, Handle handle) {
     const Entity entity = get_entity(in);
-    keep(in, entity, frame, coder_.read(in, entity, std::nullopt));
-    if (!in.ok()) return;
+    const std::optional<Handle> ours = keep(in, entity, frame, coder_.read(in, entity, std::nullopt));
+    if (!ours) return;
     if (handle >= names_.size()) names_.resize(handle + 1);
-    if (frame > names_[handle].given) names_[handle] = {entity, frame};
+    if (frame > names_[handle].given) names_[handle] = {entity, frame, *ours};
 }
 
 void SnapshotReceiver::read_delta(BitReader& in, Frame frame, Handle handle, Frame baseline) {
     if (baseline >= frame || handle >= names_.size() || names_[handle].given < 0) return in.refuse();
-    const Entity entity = names_[handle].entity;
-    const std::optional<Handle> ours = versions_.find(entity);
-    const std::optional<ByteView> before = ours ? versions_.at(*ours, baseline).record : std::nullopt;
-    if (!before) return in.refuse();
-    keep(in, entity, frame, coder_.read(in, entity, before));
+    Name& name = names_[handle];
+    if (!versions_.names(name.ours, name.entity)) {
+        const std::optional<Handle> ours = versions_.find(name.entity);
+        if (!ours) return in.refuse();
+        name.ours = *ours;
+    }
+    const Version before = versions_.at(name.ours, baseline);
+    if (!before.record) return in.refuse();
+    const ByteView record = coder_.read(in, name.entity, before.record);
+    if (!in.ok() || !versions_.add_to(name.ours, frame, record)) in.refuse();
 }
 
-void SnapshotReceiver::keep(BitReader& in, Entity entity, Frame frame, std::optional<ByteView> record) {
-    if (!in.ok() || !Coverage{}.covers(entity) || !versions_.add(entity, frame, record)) in.refuse();
+std::optional<Handle> SnapshotReceiver::keep(BitReader& in, Entity entity, Frame frame,
+                                             std::optional<ByteView> record) {
+    const std::optional<Handle> ours =
+        in.ok() && Coverage{}.covers(entity) ? versions_.add(entity, frame, record) : std::nullopt;
+    if (!ours) in.refuse();
+    return ours;
 }
 
 bool SnapshotReceiver::has_world(Frame frame) const noexcept {
@@ -119,7 +128,7 @@ bool SnapshotReceiver::has_world(Frame frame) const noexcept {
 void SnapshotReceiver::fill(Snapshot& snapshot, Frame frame, Unlisted unlisted) {
     SnapshotData& data = data_of(snapshot);
     data.clear();
-    room_.keep(data);
+    room_.give(data);
     data.frame = frame;
     Coverage& coverage = data.coverage;
     coverage.unsent = false;
@@ -133,7 +142,7 @@ void SnapshotReceiver::fill(Snapshot& snapshot, Frame frame, Unlisted unlisted) 
         if (certain && version.record) coder_.append(data, entity, *version.record);
         if (coverage.only_listed ? certain : !certain && version.record) coverage.entities.push_back(entity);
     }
-    room_.keep(data);
+    if (room_.note(data)) room_.give(data);
 }
 
 } // namespace timewarp::detail

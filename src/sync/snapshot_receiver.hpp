@@ -46,13 +46,14 @@ private:
     struct Name {
         Entity entity;
         Frame given = -1;
+        Handle ours = 0; ///< What versions_ last called it.
     };
 
     Arrival& note_part(Frame frame, std::size_t part, bool last, Time now);
     void read_entries(BitReader& in, Frame frame, Frame baseline);
     void read_whole(BitReader& in, Frame frame, Handle handle);
     void read_delta(BitReader& in, Frame frame, Handle handle, Frame baseline);
-    void keep(BitReader& in, Entity entity, Frame frame, std::optional<ByteView> record);
+    std::optional<Handle> keep(BitReader& in, Entity entity, Frame frame, std::optional<ByteView> record);
 
     Frame history_;
     RecordCoder coder_;

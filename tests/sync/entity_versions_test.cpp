@@ -63,4 +63,21 @@ TEST_CASE("entities are found at once and listed in ascending order in whatever 
     }
 }
 
+TEST_CASE("a handle names its entity only until that is forgotten") {
+    using namespace tw::detail;
+    const tw::Entity first = tw::Entity::from_id(1);
+    const tw::Entity second = tw::Entity::from_id(2);
+    EntityVersions versions;
+    const Handle handle = versions.add(first, 0, tw::ByteView()).value();
+    REQUIRE(versions.add_to(handle, 5, std::nullopt));
+    versions.forget_before(4);
+    CHECK(versions.names(handle, first));
+
+    versions.forget_before(5);
+    CHECK_FALSE(versions.names(handle, first));
+    REQUIRE(versions.add(second, 6, tw::ByteView()) == handle);
+    CHECK_FALSE(versions.names(handle, first));
+    CHECK(versions.names(handle, second));
+}
+
 } // namespace entity_versions_test
