@@ -3,6 +3,8 @@
 #include "base/noinline.hpp"
 #include "base/prefetch.hpp"
 
+#include <timewarp/codec/detail/inline.hpp>
+
 #include <algorithm>
 
 namespace timewarp::detail {
@@ -40,21 +42,26 @@ void ColumnHistory::clear() noexcept {
     scratch_slot_ = no_slot;
 }
 
-ColumnView ColumnHistory::view(std::size_t slot) const {
+TIMEWARP_FLATTEN ColumnView ColumnHistory::view(std::size_t slot) const {
     slot = std::min(slot, done_);
-    auto [column, end, first_log] = next_whole(slot);
-    for (std::size_t later = end; later > first_log; --later) {
-        const Journal* journal = journal_at(later - 1);
-        if (journal == nullptr) continue;
-        if (column.values != &scratch_) prepare_scratch(*std::exchange(column.values, &scratch_), slot, end);
-        journal->undo_into(scratch_);
+    const NextWhole whole = next_whole(slot);
+    return whole.first_log == whole.slot ? view_of(whole.journal) : view_through_logs(slot, whole);
+}
+
+TIMEWARP_NOINLINE ColumnView ColumnHistory::view_through_logs(std::size_t slot,
+                                                              const NextWhole& whole) const {
+    ColumnView column = view_of(whole.journal);
+    prepare_scratch(*std::exchange(column.values, &scratch_), slot, whole.slot);
+    for (std::size_t later = whole.slot; later > whole.first_log; --later) {
+        if (const Journal* journal = journal_at(later - 1)) journal->undo_into(scratch_);
     }
-    if (column.values == &scratch_) scratch_slot_ = slot;
+    scratch_slot_ = slot;
     return column;
 }
 
 const void* ColumnHistory::find(std::size_t slot, Entity entity) const {
-    const auto [column, end, first_log] = next_whole(std::min(slot, done_));
+    const auto [whole, end, first_log] = next_whole(std::min(slot, done_));
+    const ColumnView column = view_of(whole);
     const Row row = column.rows->find(entity);
     if (row == no_row) return nullptr;
     for (slot = first_log; slot < end; ++slot) {
@@ -167,10 +174,10 @@ ColumnHistory::NextWhole ColumnHistory::next_whole(std::size_t slot) const noexc
         slot = next_filled(slot, done_);
         const Journal* journal = journal_at(slot);
         if (journal == nullptr) continue;
-        if (journal->whole) return {journal->view(), slot, std::min(first_log, slot)};
+        if (journal->whole) return {journal, slot, std::min(first_log, slot)};
         first_log = std::min(first_log, slot);
     }
-    return {column_->view(), slot, std::min(first_log, slot)};
+    return {nullptr, slot, std::min(first_log, slot)};
 }
 
 void ColumnHistory::prepare_scratch(const ValueArray& whole, std::size_t slot, std::size_t end) const {

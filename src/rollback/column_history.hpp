@@ -140,13 +140,19 @@ private:
     }
 
     struct NextWhole {
-        ColumnView column;
-        std::size_t slot;      ///< Where it is.
-        std::size_t first_log; ///< Where the first journal of rows before it is, or else `slot`.
+        const Journal* journal; ///< Null for the live column.
+        std::size_t slot;       ///< Where it is.
+        std::size_t first_log;  ///< Where the first journal of rows before it is, or else `slot`.
     };
 
     /// The first whole column from `slot` on.
     [[nodiscard]] NextWhole next_whole(std::size_t slot) const noexcept;
+
+    [[nodiscard]] ColumnView view_of(const Journal* whole) const noexcept {
+        return whole != nullptr ? whole->view() : column_->view();
+    }
+    /// Undoes into scratch_ the rows that were logged between `slot` and `whole`.
+    [[nodiscard]] ColumnView view_through_logs(std::size_t slot, const NextWhole& whole) const;
 
     /// Makes scratch_ equal to `whole`, which is in slot `end`, but for rows written from `slot` to there.
     void prepare_scratch(const ValueArray& whole, std::size_t slot, std::size_t end) const;
