@@ -2,6 +2,7 @@
 
 #include "net/rig.hpp"
 #include "net/split_mix.hpp"
+#include "support/allocations.hpp"
 
 #include <set>
 
@@ -245,6 +246,20 @@ TEST_CASE("a client just over the rate limit is dropped and one at the limit sta
     }
     CHECK(steady.connected());
     CHECK(match.server.ends == only(flooding));
+}
+
+TEST_CASE("a flood takes no memory for what is over the rate limit") {
+    const auto memory_for = [](int datagrams) {
+        Match match({.max_datagrams_per_second = 100});
+        Node& flooder = match.connect(1);
+        for (int i = 0; i < datagrams; ++i) flooder.host->send(the_server, Bytes(1000));
+        match.network.advance_to(match.network.now() + 10ms);
+        const auto bytes =
+            support::bytes_allocated_in([&] { match.server.host->update(match.network.now()); });
+        CHECK_FALSE(match.server.connected());
+        return bytes;
+    };
+    CHECK(memory_for(4000) <= memory_for(201));
 }
 
 TEST_CASE("on dreadful links every client connects and no payload is damaged") {

@@ -116,7 +116,7 @@ TEST_CASE("a server holds 1 GiB of records and more is misuse") {
                  .steps_per_second = fast_tick_rate,
                  .compare = false});
     arena.run_until([&] { return arena.frame() == most_mebibytes; });
-    CHECK_MISUSE(arena.step(), "1 GiB");
+    CHECK(support::bytes_allocated_in([&] { CHECK_MISUSE(arena.step(), "1 GiB"); }) < 1 << 20);
 }
 
 TEST_CASE("a client holds 1 GiB of records however few bytes they came in and takes no memory for more") {
