@@ -13,7 +13,7 @@ namespace bench {
 /// Systems use World::each() instead.
 [[nodiscard]] Entry timewarp_each_entry(const Work& work);
 
-/// Raw arrays, all copied by memcpy in each frame.
+/// Raw arrays in one block, copied by one memcpy in each frame.
 [[nodiscard]] Entry floor_entry(const Work& work);
 
 /// Raw arrays, with a ring of past values for each entity and component.
