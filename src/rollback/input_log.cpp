@@ -28,6 +28,7 @@ void InputLog::Given::clear() noexcept {
 InputLog::InputLog(Simulation& simulation, Frame window, Frame horizon)
     : simulation_(&simulation), type_(&simulation.rules()->input),
       players_(static_cast<std::size_t>(simulation.rules()->options.max_players)),
+      frame_bytes_(players_ * type_->info.size),
       max_view_lag_(static_cast<ViewLag>(simulation.rules()->options.max_view_lag * view_lag_per_frame)),
       coder_(type_->info, "input"), idle_(idle_input(*simulation.rules())),
       default_join_data_(simulation.join_coder().encode(simulation.join_coder().default_value())),
@@ -182,8 +183,10 @@ void InputLog::advance_to(Frame prepared, Frame oldest) noexcept {
     // The next frame takes this one's place. If the one after it has a basis of its own, nothing needs it.
     const Frame dropped = prepared + 1 - span_;
     for (std::size_t player = 0; player < players_; ++player) {
-        if (used_at(dropped + 1, player).basis == dropped)
-            seats_[player].old_basis = used_at(dropped, player);
+        if (used_at(dropped + 1, player).basis != dropped) continue;
+        UsedInput& used = used_at(dropped, player);
+        std::swap(seats_[player].old_basis, used); // A copy could throw.
+        used.value.clear();                        // It no longer goes with what is in values_.
     }
 }
 
@@ -195,7 +198,7 @@ void InputLog::settle(Frame first, Frame last) noexcept {
 void InputLog::prefetch_next() const noexcept {
     const std::size_t place = place_of(prepared_ + 1);
     prefetch_object(shown_[place]);
-    prefetch(values_[place * players_], players_ * type_->info.size);
+    prefetch(values_[place * players_], frame_bytes_);
     prefetch(&used_[place_of(prepared_ + 3 - span_) * players_], players_ * sizeof(UsedInput));
 }
 

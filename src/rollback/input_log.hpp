@@ -57,7 +57,9 @@ public:
 
     [[nodiscard]] UsedInputs used(Frame frame) const noexcept {
         const std::size_t place = place_of(frame);
-        return {&used_[place * players_], static_cast<const std::byte*>(values_[place * players_]),
+        const auto* const values = static_cast<const std::byte*>(values_.data());
+        const std::size_t before = (place != 0 ? place : static_cast<std::size_t>(span_)) - 1;
+        return {&used_[place * players_], values + place * frame_bytes_, values + before * frame_bytes_,
                 &shown_[place].inputs};
     }
     /// The same in the form that is sent and recorded, which is made only when it is asked for.
@@ -131,6 +133,7 @@ private:
     Simulation* simulation_;
     const InputType* type_;
     std::size_t players_;
+    std::size_t frame_bytes_; ///< Of all players' decoded values.
     ViewLag max_view_lag_;
     ValueCoder coder_;
     PlayerInput idle_;

@@ -245,11 +245,11 @@ inline void TimelineCore::run_systems(Frame frame, bool replaying) {
     context_.frame = frame;
     context_.replaying = replaying;
     context_.used = inputs.used(frame);
-    context_.previous_values = inputs.used(frame - 1).values;
     context_.outbox = &outbox;
+    if (!listeners.follow_systems()) return simulation.run_frame(context_, nullptr);
     const auto tell = [this](std::string_view name) { listeners.tell_of_system(name); };
     const Simulation::AfterSystem after_system(tell);
-    simulation.run_frame(context_, listeners.follow_systems() ? &after_system : nullptr);
+    simulation.run_frame(context_, &after_system);
 }
 
 void TimelineCore::end_frame(Frame frame) {

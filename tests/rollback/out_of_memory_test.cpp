@@ -102,4 +102,22 @@ TEST_CASE("a command for which memory runs out changes nothing and can be given 
     });
 }
 
+TEST_CASE("a long input is still repeated after it has left the window if memory ran out on the way" *
+          doctest::skip(!support::can_deny_memory())) {
+    const Speech speech{std::string(300, 'x')};
+    tw::Game game({.max_players = 1});
+    game.input<Speech>();
+    bool ran_out = true;
+    for (std::uint64_t granted = 0; ran_out; ++granted) {
+        tw::Timeline timeline(game, {.window = 1});
+        REQUIRE_OK(timeline.set_input(1, 0, speech));
+        const auto run = [&] {
+            while (timeline.frame() < last) timeline.advance();
+        };
+        ran_out = support::runs_out_of_memory(granted, run);
+        run();
+        CHECK(timeline.inputs(last)->players[0].value == tw::encode(speech));
+    }
+}
+
 } // namespace out_of_memory_test

@@ -116,7 +116,9 @@ TEST_CASE("a server holds 1 GiB of records and more is misuse") {
                  .steps_per_second = fast_tick_rate,
                  .compare = false});
     arena.run_until([&] { return arena.frame() == most_mebibytes; });
-    CHECK(support::bytes_allocated_in([&] { CHECK_MISUSE(arena.step(), "1 GiB"); }) < 1 << 20);
+    const std::uint64_t before = support::allocated_bytes();
+    CHECK_MISUSE(arena.step(), "1 GiB");
+    CHECK(support::allocated_bytes() - before < 1 << 20); // less than the record
 }
 
 TEST_CASE("a client holds 1 GiB of records however few bytes they came in and takes no memory for more") {

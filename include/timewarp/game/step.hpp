@@ -39,7 +39,7 @@ public:
 
     /// The player's input in the frame before, to tell a press from a hold.
     template <class T> [[nodiscard]] const T& previous_input(Player player) const {
-        return *static_cast<const T*>(input_in(context_->previous_values, player, type_key<T>));
+        return *static_cast<const T*>(input_in(context_->used.previous_values, player, type_key<T>));
     }
 
     /// Whether the authority had to guess the input, because the real one came too late.

@@ -30,6 +30,7 @@ struct UsedInput {
 struct UsedInputs {
     const UsedInput* players;
     const std::byte* values; ///< By player.
+    const std::byte* previous_values;
     const FrameInputs* rest; ///< For the commands, and the join data of those who join.
 };
 
@@ -51,7 +52,6 @@ struct FrameContext {
     int players;
     const TypeInfo* input_type;
     UsedInputs used;
-    const std::byte* previous_values;
     Outbox* outbox;
     const Past* past;
     Simulation* simulation;
