@@ -18,7 +18,7 @@ ColumnHistory::ColumnHistory(Column& column, std::size_t slots)
 }
 
 std::size_t ColumnHistory::whole_bytes_from(std::size_t slot) const noexcept {
-    std::size_t values = 0;
+    std::size_t values = streak_.last != nullptr ? streak_.last->values.size() : 0;
     for (; slot < empty_from_; ++slot) {
         if (const Journal* journal = at(slot); journal != nullptr && journal->whole)
             values += journal->values.size();
@@ -27,18 +27,17 @@ std::size_t ColumnHistory::whole_bytes_from(std::size_t slot) const noexcept {
 }
 
 void ColumnHistory::fast_forward(std::size_t slot) noexcept {
-    for (supersede(slot); done_ < end(); ++done_) {
+    supersede(slot);
+    if (streak_.next != no_slot) end_streak();
+    for (; done_ < end(); ++done_) {
         if (Journal* journal = at(done_)) column_->exchange(*journal, false);
     }
-    streak_ = {};
     release_superseded();
 }
 
 void ColumnHistory::clear() noexcept {
-    streak_ = {};
-    release_superseded();
+    finish();
     while (empty_from_ != 0) drop_oldest();
-    done_ = end();
     scratch_slot_ = no_slot;
 }
 
@@ -80,18 +79,17 @@ ColumnView ColumnHistory::superseded_view() const {
     return column;
 }
 
-void ColumnHistory::keep_any(std::size_t slot, Journal* journal) noexcept {
-    Pair& pair = pairs_[slot / 2];
-    if (!caught_up(slot, pair)) pass_to(slot);
-    done_ = std::max(done_, slot + 1);
-    if (Journal* old = std::exchange(pair[slot % 2], journal)) {
-        put_aside(old);
-        if (slot < streak_.first || slot >= streak_.last) return;
-        streak_.next = slot + 2;
-        streak_.kept = pairs_.begin() + static_cast<std::ptrdiff_t>(slot / 2);
-    } else {
-        empty_from_ = std::max(empty_from_, slot + 1);
+TIMEWARP_NOINLINE void ColumnHistory::keep_any(std::size_t slot, Journal* journal) noexcept {
+    supersede(slot);
+    if (slot % 2 == 0 || !journal->whole) {
+        break_before(slot + 1);
+    } else if (slot >= 2 && at(slot - 2) == nullptr) {
+        break_before(slot - 1);
     }
+    if (slot == streak_.next) return pass_frame_of_streak(slot, journal);
+    done_ = std::max(done_, slot + 1);
+    if (Journal* old = std::exchange(at(slot), journal)) put_aside(old);
+    empty_from_ = std::max(empty_from_, slot + 1);
 }
 
 std::size_t ColumnHistory::next_filled(std::size_t slot, std::size_t end) const noexcept {
@@ -110,6 +108,8 @@ std::size_t ColumnHistory::next_filled(std::size_t slot, std::size_t end) const 
 }
 
 TIMEWARP_NOINLINE void ColumnHistory::pass_to(std::size_t slot) noexcept {
+    break_before(slot);
+    while (streak_.next < slot) pass_frame_of_streak(streak_.next, nullptr);
     for (std::size_t place = next_filled(done_, slot); place < slot; place = next_filled(place + 1, slot))
         put_aside(std::exchange(at(place), nullptr));
     done_ = std::max(done_, slot);
@@ -121,6 +121,7 @@ void ColumnHistory::drop_oldest() noexcept {
     }
     pairs_.push_back({});
     empty_from_ -= std::min<std::size_t>(empty_from_, 2);
+    unbroken_from_ -= std::min<std::size_t>(unbroken_from_, 2);
 
     // The journal that is dropped is the one that the next frame fills.
     constexpr std::size_t far_ahead = 6;
@@ -132,30 +133,38 @@ void ColumnHistory::drop_oldest() noexcept {
 }
 
 void ColumnHistory::undo_from(std::size_t slot, std::vector<Entity>* changed) {
-    std::size_t place = std::min(std::exchange(done_, slot), empty_from_);
-    while (place > slot) {
-        Journal*& newest = at(--place);
-        if (newest == nullptr) continue;
-        if (newest->whole && place % 2 != 0 && changed == nullptr) place = pass_down(place, slot);
-        undo(*newest, changed);
+    const bool is_streak = unbroken_from_ <= slot && slot < empty_from_ && at(end() - 2) != nullptr;
+    if (is_streak && changed == nullptr) return begin_streak(slot);
+    for (std::size_t place = std::min(std::exchange(done_, slot), empty_from_); place > slot;) {
+        if (Journal* journal = at(--place)) undo(*journal, changed);
     }
 }
 
-/// Of whole journals in a row, each redoes its phase with what the next had saved. So they only move down one
-/// frame, and the oldest, which ends in the newest's slot, is the one to exchange with the column.
-std::size_t ColumnHistory::pass_down(std::size_t place, std::size_t slot) noexcept {
-    auto pair = pairs_.begin() + static_cast<std::ptrdiff_t>(place / 2);
-    Journal*& newest = (*pair)[1];
-    Journal* carried = newest;
-    streak_.last = place;
-    for (; place >= slot + 2 && (*pair)[0] == nullptr; place -= 2) {
-        Journal*& earlier = (*--pair)[1];
-        if (earlier == nullptr || !earlier->whole) break;
-        std::swap(carried, earlier);
-    }
-    newest = carried;
-    streak_.first = place;
-    return place;
+void ColumnHistory::begin_streak(std::size_t slot) noexcept {
+    done_ = slot;
+    aim_streak(slot | 1);
+    streak_.last = std::exchange((*streak_.pair)[1], nullptr);
+    column_->exchange(*streak_.last, true);
+}
+
+void ColumnHistory::aim_streak(std::size_t slot) noexcept {
+    const auto [oldest, before_wrap] = pairs_.array_one();
+    Pair* const newest = &pairs_[pairs_.size() - 2];
+    streak_.next = slot;
+    streak_.pair = &pairs_[slot / 2];
+    streak_.last_pair = newest >= streak_.pair ? newest : oldest + before_wrap - 1;
+}
+
+TIMEWARP_NOINLINE void ColumnHistory::pass_last_pair() noexcept {
+    if (streak_.next + 2 == end()) return release_superseded(std::exchange(streak_, {}).last);
+    aim_streak(streak_.next + 2);
+    release_superseded(std::exchange((*streak_.pair)[1], nullptr));
+}
+
+void ColumnHistory::end_streak() noexcept {
+    Journal* carried = streak_.last;
+    for (std::size_t slot = end(); slot > streak_.next; slot -= 2) std::swap(carried, at(slot - 2));
+    streak_ = {};
 }
 
 void ColumnHistory::undo(Journal& journal, std::vector<Entity>* changed) {
@@ -178,6 +187,16 @@ ColumnHistory::NextWhole ColumnHistory::next_whole(std::size_t slot) const noexc
         first_log = std::min(first_log, slot);
     }
     return {nullptr, slot, std::min(first_log, slot)};
+}
+
+/// A client mostly looks at a frame, rolls back to it, and looks at one just after.
+void ColumnHistory::rewind_scratch(std::size_t slot) noexcept {
+    std::size_t later = std::exchange(scratch_slot_, no_slot);
+    if (!scratch_.type().trivially_copyable || next_whole(slot).slot < later) return;
+    while (later > slot) {
+        if (const Journal* journal = at(--later)) journal->undo_into(scratch_);
+    }
+    scratch_slot_ = slot;
 }
 
 void ColumnHistory::prepare_scratch(const ValueArray& whole, std::size_t slot, std::size_t end) const {

@@ -15,6 +15,10 @@ namespace timewarp::detail {
 ///
 /// rewind() leaves the journals that it undoes in their slots, able to redo the old run. As a replay passes
 /// them they are *superseded*: put aside for as long as they say what the old run held at that point.
+///
+/// Mostly a column is saved whole in every frame that is undone, and has no facts there. Each journal of such
+/// a *streak* redoes the frame before it, so only the first is exchanged, and the rest are read one frame
+/// early.
 class ColumnHistory {
 public:
     /// `slots` is odd: the first and the last are for facts, and so is every second between them.
@@ -30,17 +34,14 @@ public:
 
     /// Takes the journal of the phase that has just run.
     void keep(std::size_t slot, Journal* journal) noexcept {
-        if (slot != streak_.next) return keep_any(slot, journal);
-        Journal* const old = std::exchange((*++streak_.kept)[1], journal);
-        done_ = slot + 1;
-        streak_.next = slot < streak_.last ? slot + 2 : no_slot;
-        if (Journal* older = std::exchange(superseded_whole_, old)) column_->recycle_whole(older);
+        if (slot != streak_.next || !journal->whole) return keep_any(slot, journal);
+        pass_frame_of_streak(slot, journal);
     }
 
     /// Says that the phase in `slot` is about to be replayed. If the old run saved the whole column there,
     /// all that it left before is of no more use, and the replay can have that memory.
     void make_way(std::size_t slot) noexcept {
-        if (const Journal* old = at(slot); old == nullptr || !old->whole) return;
+        if (const Journal* old = at(slot); streak_.next == no_slot && (old == nullptr || !old->whole)) return;
         supersede(slot);
         release_superseded();
     }
@@ -57,7 +58,7 @@ public:
     /// Undoes the phases from `slot` on, and lists the entities that this changes if `changed` is not null.
     void rewind(std::size_t slot, std::vector<Entity>* changed) {
         restored_ = slot;
-        if (slot < scratch_slot_) scratch_slot_ = no_slot;
+        if (scratch_slot_ != no_slot && slot < scratch_slot_) rewind_scratch(slot);
         if (empty_from_ != 0 && slot < done_) undo_from(slot, changed);
     }
 
@@ -69,7 +70,8 @@ public:
 
     /// Ends a replay, and forgets the old run.
     void finish() noexcept {
-        streak_ = {};
+        if (empty_from_ == 0) return;
+        if (streak_.next != no_slot) end_streak();
         supersede(end());
         release_superseded();
     }
@@ -116,8 +118,23 @@ private:
     void pass_to(std::size_t slot) noexcept;
     void drop_oldest() noexcept;
     void undo_from(std::size_t slot, std::vector<Entity>* changed);
-    /// Returns the slot of the oldest in the row, which is not before `slot`.
-    [[nodiscard]] std::size_t pass_down(std::size_t place, std::size_t slot) noexcept;
+    void break_before(std::size_t slot) noexcept { unbroken_from_ = std::max(unbroken_from_, slot); }
+    void begin_streak(std::size_t slot) noexcept;
+    /// Supersedes the old run's journal for the streak's next frame, which is in `slot`, by one or by none.
+    void pass_frame_of_streak(std::size_t slot, Journal* journal) noexcept {
+        Pair* const pair = streak_.pair;
+        (*pair)[1] = journal;
+        done_ = slot + 1;
+        if (pair == streak_.last_pair) return pass_last_pair();
+        streak_.next = slot + 2;
+        streak_.pair = pair + 1;
+        Journal* const older = std::exchange(superseded_whole_, std::exchange(pair[1][1], nullptr));
+        if (older != nullptr) column_->recycle_whole(older);
+    }
+    void pass_last_pair() noexcept;
+    /// Moves each journal that is left of the streak to the frame that it redoes.
+    void end_streak() noexcept;
+    void aim_streak(std::size_t slot) noexcept;
     void undo(Journal& journal, std::vector<Entity>* changed);
 
     void put_aside(Journal* journal) noexcept {
@@ -154,26 +171,28 @@ private:
     /// Undoes into scratch_ the rows that were logged between `slot` and `whole`.
     [[nodiscard]] ColumnView view_through_logs(std::size_t slot, const NextWhole& whole) const;
 
+    /// Takes scratch_ back to an earlier slot, or gives it up.
+    void rewind_scratch(std::size_t slot) noexcept;
     /// Makes scratch_ equal to `whole`, which is in slot `end`, but for rows written from `slot` to there.
     void prepare_scratch(const ValueArray& whole, std::size_t slot, std::size_t end) const;
 
     static constexpr std::size_t no_slot = SIZE_MAX;
 
-    /// Frames in a row in which the old run saved the column whole for the systems, and had no facts for it.
-    /// Once a replay has kept one of them, there is nothing to check in the next.
     struct Streak {
-        std::size_t first = 0; ///< These are all slots.
-        std::size_t last = 0;
-        std::size_t next = no_slot;
-        boost::circular_buffer<Pair>::iterator kept{}; ///< The pair before that of `next`.
+        std::size_t next = no_slot; ///< The slot of the next frame to be replayed, which is empty.
+        Pair* pair = nullptr;       ///< That of `next`.
+        Pair* last_pair = nullptr;  ///< The newest, or the last before the ring wraps round.
+        Journal* last = nullptr;    ///< It redoes the newest frame.
     };
 
     Column* column_;
     boost::circular_buffer<Pair> pairs_;
     std::size_t done_;           ///< Slots before this undo the present run; the rest redo the old one.
     std::size_t empty_from_ = 0; ///< No slot from this on has a journal.
+    /// From this slot to the last journal, every frame's systems have a whole one and no facts have any.
+    std::size_t unbroken_from_ = 0;
     std::size_t restored_ = 0;
-    Streak streak_; ///< The earliest that the replay has ahead of it when it starts.
+    Streak streak_;
     Journal* superseded_whole_ = nullptr;
     std::vector<Journal*> superseded_rows_;
     mutable ValueArray scratch_;

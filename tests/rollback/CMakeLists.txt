@@ -3,6 +3,7 @@ timewarp_add_tests(rollback SOURCES
   driving_test.cpp
   facts_test.cpp
   health_game.cpp
+  history_test.cpp
   inputs_test.cpp
   lives_test.cpp
   mispredictions_test.cpp
