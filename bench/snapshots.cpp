@@ -93,73 +93,78 @@ void take_checksum(Trial& trial, const Work& work) {
     trial.report("time / XXH3", timings[0].seconds / timings[1].seconds, at_most(1.5));
 }
 
-/// The median seconds of `look`, when `move` goes before each.
-template <class Move, class Look>
-double seconds_after(const Trial& trial, const Move& move, const Look& look) {
-    std::vector<double> samples(trial.quick() ? 1 : 301);
-    for (double& seconds : samples) {
-        move();
-        const double start = cpu_seconds();
-        look();
-        seconds = cpu_seconds() - start;
-    }
-    std::ranges::sort(samples);
-    return samples[samples.size() / 2];
-}
-
-/// As a client has it: each look is at a new frame, just after a rollback, which has used the caches too.
-void look_while_moving(Trial& trial, const Work& work) {
+/// As a client has it: each snapshot is of a new frame, and is decoded just after a rollback.
+void check_snapshot_after_rollback(Trial& trial, const Work& work) {
     TimelineGame client(work);
     TimelineGame server(work);
     tw::Timeline& timeline = client.timeline();
     tw::Snapshot snapshot = timeline.blank_snapshot();
-    const std::vector<Bytes> ours = raw_columns<Position, Velocity, Rotation, Health>(timeline.world());
-    std::vector<Bytes> theirs = ours;
-    const auto move = [&] {
+    const auto receive = [&] {
         server.correct_and_advance();
+        const tw::Bytes sent = server.timeline().snapshot(server.timeline().frame() - work.depth)->encode();
         client.correct_and_advance();
-        // Whatever is compared has just been decoded.
-        require(server.timeline().snapshot_into(snapshot, timeline.frame() - work.depth), "no snapshot");
+        require(snapshot.decode(sent) == tw::Status::ok, "a snapshot did not decode");
     };
-    const auto move_bytes = [&] {
-        move();
-        theirs = ours;
-    };
-
-    const double check = seconds_after(trial, move, [&] {
-        const std::uint64_t rollbacks = timeline.stats().rollbacks;
+    std::uint64_t rollbacks = 0;
+    const auto insert = [&] {
+        const std::uint64_t before = timeline.stats().rollbacks;
         require(timeline.insert(std::move(snapshot)) == tw::Status::ok, "a snapshot was refused");
         timeline.reconcile();
-        require(timeline.stats().rollbacks == rollbacks, "a snapshot did not match");
-    });
-    const double compare =
-        seconds_after(trial, move_bytes, [&] { require(same(ours, theirs), "copies differ"); });
-    trial.report("check, microseconds", 1e6 * check);
-    trial.report("check / memcmp", check / compare, at_most(4));
+        rollbacks += timeline.stats().rollbacks - before;
+    };
 
-    const auto roll_back = [&] { client.correct_and_advance(); };
+    const std::vector<Bytes> sent = raw_columns<Position, Velocity, Rotation, Health>(timeline.world());
+    const std::vector<Bytes> ours(sent.begin(), sent.end());
+    std::vector<Bytes> theirs;
+    const auto receive_bytes = [&] {
+        receive();
+        theirs = sent;
+    };
+    std::uint64_t differences = 0;
+    const auto compare = [&] { differences += same(ours, theirs) ? 0 : 1; };
+
+    const std::vector<Timing> timings =
+        trial.race({entry(
+                        "timewarp: move in and check", insert, [&] { return rollbacks; }, receive),
+                    entry("memcmp", compare, [&] { return differences; }, receive_bytes)});
+    trial.report("time / memcmp", timings[0].seconds / timings[1].seconds, at_most(4));
+
+    receive();
+    snapshot.set(snapshot.entities().back(), Velocity{1, 2, 3});
+    insert();
+    require(rollbacks == 1, "only the snapshot that differs must cause a rollback");
+}
+
+void take_checksum_after_rollback(Trial& trial, const Work& work) {
+    TimelineGame game(work);
+    tw::Timeline& timeline = game.timeline();
+    const std::vector<Bytes> columns = raw_columns<Position, Velocity, Rotation, Health>(timeline.world());
+    const auto roll_back = [&] { game.correct_and_advance(); };
+    const auto frame = [&] { return timeline.frame() - work.depth; };
+
+    const std::uint64_t right_hash = hash_of(columns);
+    std::uint64_t hash = 0;
     std::optional<std::uint64_t> checksum;
-    const double sum =
-        seconds_after(trial, roll_back, [&] { checksum = timeline.checksum(timeline.frame() - work.depth); });
-    require(checksum == timeline.snapshot(timeline.frame() - work.depth)->checksum(), "a checksum is wrong");
-    const std::uint64_t right_hash = hash_of(theirs);
-    const double hash =
-        seconds_after(trial, roll_back, [&] { require(hash_of(ours) == right_hash, "hashes differ"); });
-    trial.report("checksum, microseconds", 1e6 * sum);
-    trial.report("checksum / XXH3", sum / hash, at_most(1.5));
+    const std::vector<Timing> timings = trial.race(
+        {entry(
+             "timewarp", [&] { checksum = timeline.checksum(frame()); },
+             [&] { return *checksum - timeline.snapshot(frame())->checksum(); }, roll_back),
+         entry("XXH3", [&] { hash = hash_of(columns); }, [&] { return hash - right_hash; }, roll_back)});
+    trial.report("time / XXH3", timings[0].seconds / timings[1].seconds, at_most(1.5));
 }
 
 } // namespace
 
 void add_snapshot_benchmarks(Suite& suite) {
-    suite.push_back({"snapshot/check/all", [](Trial& trial) { check_snapshot(trial, all_change); }});
-    suite.push_back({"snapshot/check/scattered", [](Trial& trial) { check_snapshot(trial, few_change); }});
-    suite.push_back({"snapshot/checksum/all", [](Trial& trial) { take_checksum(trial, all_change); }});
-    suite.push_back({"snapshot/checksum/scattered", [](Trial& trial) { take_checksum(trial, few_change); }});
-    suite.push_back(
-        {"snapshot/moving/all", [](Trial& trial) { look_while_moving(trial, all_change); }, true});
-    suite.push_back(
-        {"snapshot/moving/scattered", [](Trial& trial) { look_while_moving(trial, few_change); }});
+    const auto add = [&](const std::string& name, void (*measure)(Trial&, const Work&)) {
+        suite.push_back({"snapshot/" + name + "/all", [=](Trial& trial) { measure(trial, all_change); }});
+        suite.push_back(
+            {"snapshot/" + name + "/scattered", [=](Trial& trial) { measure(trial, few_change); }});
+    };
+    add("check", check_snapshot);
+    add("check-after-rollback", check_snapshot_after_rollback);
+    add("checksum", take_checksum);
+    add("checksum-after-rollback", take_checksum_after_rollback);
 }
 
 } // namespace bench

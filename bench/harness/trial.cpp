@@ -40,7 +40,7 @@ double heap_in_use() {
 /// A contender with its measurements.
 class Runner {
 public:
-    Runner(const Entry& entry, const Effort& effort) : name_(entry.name) {
+    Runner(const Entry& entry, const Effort& effort) : name_(entry.name), prepare_(entry.prepare) {
         const double heap_before = heap_in_use();
         contender_ = entry.make();
         run(checked_runs);
@@ -54,9 +54,9 @@ public:
 
     void take_sample() {
         if (refills_caches_) run(1);
-        double seconds = 0;
-        allocations_ += support::allocations_in([&] { seconds = run(runs_per_sample_); });
-        samples_.push_back(seconds);
+        const Cost cost = run(runs_per_sample_);
+        allocations_ += cost.allocations;
+        samples_.push_back(cost.seconds / runs_per_sample_);
     }
 
     [[nodiscard]] Timing timing(double units) {
@@ -70,22 +70,42 @@ public:
     }
 
 private:
-    /// Returns the mean seconds of a run.
-    double run(int times) {
+    struct Cost {
+        double seconds = 0;
+        std::uint64_t allocations = 0;
+    };
+
+    Cost run(int times) {
+        const int at_a_time = prepare_ ? 1 : times;
+        Cost cost;
+        for (int done = 0; done < times; done += at_a_time) {
+            if (prepare_) prepare_();
+            cost.allocations += support::allocations_in([&] {
+                const double start = cpu_seconds();
+                for (int i = 0; i < at_a_time; ++i) contender_->run();
+                cost.seconds += cpu_seconds() - start;
+            });
+        }
+        return cost;
+    }
+
+    /// With its preparation.
+    double mean_seconds_of_run(int times) {
         const double start = cpu_seconds();
-        for (int i = 0; i < times; ++i) contender_->run();
+        run(times);
         return (cpu_seconds() - start) / times;
     }
 
     void warm_up() {
-        const double estimate = run(1);
-        const double seconds =
-            run(static_cast<int>(std::clamp<double>(warm_up_seconds / estimate, 1, warm_up_runs)));
+        const double estimate = mean_seconds_of_run(1);
+        const double seconds = mean_seconds_of_run(
+            static_cast<int>(std::clamp<double>(warm_up_seconds / estimate, 1, warm_up_runs)));
         runs_per_sample_ = static_cast<int>(std::clamp(sample_seconds / seconds, 1.0, 1e7));
         refills_caches_ = seconds < cold_run_seconds;
     }
 
     std::string name_;
+    std::function<void()> prepare_;
     std::unique_ptr<Contender> contender_;
     std::uint64_t state_ = 0;
     double heap_bytes_ = 0;
@@ -110,8 +130,11 @@ private:
 
 } // namespace
 
-Entry entry(std::string name, std::function<void()> run, std::function<std::uint64_t()> state) {
-    return entry<Functions>(std::move(name), std::move(run), std::move(state));
+Entry entry(std::string name, std::function<void()> run, std::function<std::uint64_t()> state,
+            std::function<void()> prepare) {
+    Entry made = entry<Functions>(std::move(name), std::move(run), std::move(state));
+    made.prepare = std::move(prepare);
+    return made;
 }
 
 bool Figure::missed() const noexcept {

@@ -25,6 +25,8 @@ public:
 struct Entry {
     std::string name;
     std::function<std::unique_ptr<Contender>()> make;
+    /// If set, it goes before each run and is not timed. A run must then be long enough to time by itself.
+    std::function<void()> prepare{};
 };
 
 /// The entry of the Contender `C`, made from copies of `arguments`.
@@ -34,7 +36,8 @@ template <class C, class... Arguments> [[nodiscard]] Entry entry(std::string nam
 }
 
 /// The entry of two functions, whose data is the caller's.
-[[nodiscard]] Entry entry(std::string name, std::function<void()> run, std::function<std::uint64_t()> state);
+[[nodiscard]] Entry entry(std::string name, std::function<void()> run, std::function<std::uint64_t()> state,
+                          std::function<void()> prepare = {});
 
 /// What was measured of one contender.
 struct Timing {
