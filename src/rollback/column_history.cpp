@@ -10,7 +10,8 @@
 namespace timewarp::detail {
 
 ColumnHistory::ColumnHistory(Column& column, std::size_t slots)
-    : column_(&column), pairs_(slots / 2 + 1, Pair{}), done_(slots), scratch_(column.type().info) {
+    : column_(&column), pairs_(slots / 2 + 1, Pair{}), ring_begin_(&pairs_.front()),
+      ring_end_(ring_begin_ + pairs_.size()), done_(slots), scratch_(column.type().info) {
     // Most games leave several columns empty for good, so those get their room when they are first rewound.
     if (!column.type().resource() && column.values().size() != 0) superseded_rows_.reserve(slots);
     // One for each frame, and those that are open, superseded or being merged into.
@@ -142,23 +143,9 @@ void ColumnHistory::undo_from(std::size_t slot, std::vector<Entity>* changed) {
 
 void ColumnHistory::begin_streak(std::size_t slot) noexcept {
     done_ = slot;
-    aim_streak(slot | 1);
-    streak_.last = std::exchange((*streak_.pair)[1], nullptr);
+    Pair& first = pairs_[slot / 2];
+    streak_ = {slot | 1, &first, &pairs_[pairs_.size() - 2], std::exchange(first[1], nullptr)};
     column_->exchange(*streak_.last, true);
-}
-
-void ColumnHistory::aim_streak(std::size_t slot) noexcept {
-    const auto [oldest, before_wrap] = pairs_.array_one();
-    Pair* const newest = &pairs_[pairs_.size() - 2];
-    streak_.next = slot;
-    streak_.pair = &pairs_[slot / 2];
-    streak_.last_pair = newest >= streak_.pair ? newest : oldest + before_wrap - 1;
-}
-
-TIMEWARP_NOINLINE void ColumnHistory::pass_last_pair() noexcept {
-    if (streak_.next + 2 == end()) return release_superseded(std::exchange(streak_, {}).last);
-    aim_streak(streak_.next + 2);
-    release_superseded(std::exchange((*streak_.pair)[1], nullptr));
 }
 
 void ColumnHistory::end_streak() noexcept {

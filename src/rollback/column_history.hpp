@@ -99,6 +99,9 @@ public:
     [[nodiscard]] std::span<Journal* const> superseded_rows() const noexcept { return superseded_rows_; }
     [[nodiscard]] ColumnView superseded_view() const;
 
+    /// If so, nothing before `slot` is left to supersede, and no journal of rows has been.
+    [[nodiscard]] bool streak_is_at(std::size_t slot) const noexcept { return slot == streak_.next; }
+
 private:
     /// One frame's facts and the next one's systems, which a replay passes together.
     using Pair = std::array<Journal*, 2>;
@@ -122,19 +125,22 @@ private:
     void begin_streak(std::size_t slot) noexcept;
     /// Supersedes the old run's journal for the streak's next frame, which is in `slot`, by one or by none.
     void pass_frame_of_streak(std::size_t slot, Journal* journal) noexcept {
-        Pair* const pair = streak_.pair;
+        Pair* pair = streak_.pair;
         (*pair)[1] = journal;
         done_ = slot + 1;
-        if (pair == streak_.last_pair) return pass_last_pair();
-        streak_.next = slot + 2;
-        streak_.pair = pair + 1;
-        Journal* const older = std::exchange(superseded_whole_, std::exchange(pair[1][1], nullptr));
-        if (older != nullptr) column_->recycle_whole(older);
+        Journal* passed = nullptr;
+        if (pair == streak_.last_pair) {
+            streak_.next = no_slot;
+            passed = std::exchange(streak_.last, nullptr);
+        } else {
+            streak_.next = slot + 2;
+            streak_.pair = pair = pair + 1 != ring_end_ ? pair + 1 : ring_begin_;
+            passed = std::exchange((*pair)[1], nullptr);
+        }
+        if (Journal* older = std::exchange(superseded_whole_, passed)) column_->recycle_whole(older);
     }
-    void pass_last_pair() noexcept;
     /// Moves each journal that is left of the streak to the frame that it redoes.
     void end_streak() noexcept;
-    void aim_streak(std::size_t slot) noexcept;
     void undo(Journal& journal, std::vector<Entity>* changed);
 
     void put_aside(Journal* journal) noexcept {
@@ -181,12 +187,14 @@ private:
     struct Streak {
         std::size_t next = no_slot; ///< The slot of the next frame to be replayed, which is empty.
         Pair* pair = nullptr;       ///< That of `next`.
-        Pair* last_pair = nullptr;  ///< The newest, or the last before the ring wraps round.
+        Pair* last_pair = nullptr;  ///< That of the newest frame's systems.
         Journal* last = nullptr;    ///< It redoes the newest frame.
     };
 
     Column* column_;
     boost::circular_buffer<Pair> pairs_;
+    Pair* ring_begin_; ///< Of the memory in which they lie.
+    Pair* ring_end_;
     std::size_t done_;           ///< Slots before this undo the present run; the rest redo the old one.
     std::size_t empty_from_ = 0; ///< No slot from this on has a journal.
     /// From this slot to the last journal, every frame's systems have a whole one and no facts have any.

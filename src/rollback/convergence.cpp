@@ -1,5 +1,6 @@
 #include "rollback/convergence.hpp"
 
+#include "base/noinline.hpp"
 #include "world/small_values.hpp"
 
 #include <timewarp/codec/detail/inline.hpp>
@@ -13,6 +14,7 @@ Convergence::Convergence(Store& store, History& history) : store_(&store), histo
 
 void Convergence::begin() noexcept {
     witness_.reset();
+    telling_ = {};
     next_search_ = 0;
     search_gap_ = 1;
 }
@@ -21,7 +23,7 @@ void Convergence::suspect(TypeId type, Entity entity) {
     follow(type, entity, store_->column(type).view());
 }
 
-bool Convergence::reached(Frame frame) {
+TIMEWARP_NOINLINE bool Convergence::look_closely(Frame frame) {
     if (frame < next_search_ || (witness_ && witness_differs(frame))) return false;
     if (!find_witness(frame)) return true;
     // A difference that keeps moving from value to value is searched for ever more rarely.
@@ -48,8 +50,11 @@ TIMEWARP_FLATTEN inline bool Convergence::witness_differs(Frame frame) {
     if (old_value == nullptr || new_value == nullptr) return old_value != new_value;
     const TypeInfo& type = history.column().values().type();
     // Two NaNs may be taken to differ here, which at worst makes the replay run to its end.
-    if (witness_->dense) return !same_small_bytes(old_value, new_value, type.size);
-    return mismatch(type, Sameness::exact, old_value, new_value, 1) == 0;
+    if (!witness_->dense) return mismatch(type, Sameness::exact, old_value, new_value, 1) == 0;
+    const std::size_t same = same_first_bytes(old_value, new_value, type.size);
+    if (same == type.size) return false;
+    telling_ = {&history, witness_->row, witness_->row * type.size + same};
+    return true;
 }
 
 bool Convergence::find_witness(Frame frame) {
@@ -68,6 +73,7 @@ bool Convergence::find_witness(Frame frame) {
 }
 
 void Convergence::follow(TypeId type, Entity entity, ColumnView old_column) {
+    telling_ = {};
     const Row row = old_column.rows->find(entity);
     ValueArray& copy = old_values_[type];
     if (row != no_row) copy.assign((*old_column.values)[row], 1);

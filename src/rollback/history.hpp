@@ -64,6 +64,11 @@ public:
         return columns_[type];
     }
 
+    /// The old run's whole column at the end of `frame`, if a streak has just passed it. Otherwise null.
+    [[nodiscard]] const Journal* superseded_in_streak(Frame frame, const ColumnHistory& column) const noexcept {
+        return column.streak_is_at(slot_of(after(frame))) ? column.superseded_whole() : nullptr;
+    }
+
     [[nodiscard]] const GraveHistory& graves() const noexcept { return graves_; }
 
 private:

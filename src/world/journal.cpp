@@ -64,7 +64,7 @@ std::size_t JournalPool::stock(std::size_t count, std::size_t rows) {
 }
 
 Journal* JournalPool::take_whole(const RowSetRef& rows) {
-    if (ready_ != nullptr) put_away(std::exchange(ready_, nullptr));
+    while (ready_ != nullptr) put_away(pop_ready());
     if (rows->ids().size() > whole_room_) widen(rows->ids().size());
     if (narrow_spares_) widen_spares();
     Journal* journal = whole_.take([this] { return make(whole_room_, 0); }, cheap(*type_, whole_room_));

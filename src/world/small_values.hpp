@@ -36,9 +36,14 @@ inline void assign_small_value(const TypeInfo& type, void* to, const void* from)
     copy_small_bytes(to, from, type.size);
 }
 
-[[nodiscard]] inline bool same_small_bytes(const void* a, const void* b, std::size_t size) noexcept {
+/// How many of `size` bytes are the same before one differs.
+[[nodiscard]] inline std::size_t same_first_bytes(const void* a, const void* b, std::size_t size) noexcept {
     const auto* first = static_cast<const std::byte*>(a);
-    return std::mismatch(first, first + size, static_cast<const std::byte*>(b)).first == first + size;
+    return static_cast<std::size_t>(std::mismatch(first, first + size, static_cast<const std::byte*>(b)).first - first);
+}
+
+[[nodiscard]] inline bool same_small_bytes(const void* a, const void* b, std::size_t size) noexcept {
+    return same_first_bytes(a, b, size) == size;
 }
 
 } // namespace timewarp::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <stdexcept>
 #include <vector>
 
 /// One column, large enough to log rows, whose kind of journal in each frame is chosen by the input.
@@ -74,6 +75,27 @@ struct Model {
     std::vector<Counts> states{1};
 };
 
+/// Its small column is saved whole in every frame. An order sets how many rows it has.
+tw::Game make_crowd_game(tw::Frame max_view_lag, const tw::Frame& failing) {
+    tw::Game game({.max_players = 1, .max_view_lag = max_view_lag});
+    game.input<Order>();
+    game.component<Count>("Count");
+    game.system("work", [&failing, max_view_lag](tw::World& world, const tw::Step& step) {
+        const int crowd = 1 + step.input<Order>(0).work;
+        for (int row = 0; row < 4; ++row) {
+            const tw::Entity entity = tw::Entity::from_id(row);
+            if (row < crowd && !world.alive(entity)) world.spawn_as(entity, Count{});
+            if (row >= crowd && world.alive(entity)) world.despawn(entity);
+        }
+        const auto seen =
+            max_view_lag != 0 ? step.as_seen_by<Count>(0, tw::Entity::from_id(0)) : std::nullopt;
+        for (Count& count : world.column<Count>())
+            count.value = step.frame() % 9 == 0 ? 0 : count.value * 3 + crowd + (seen ? seen->from.value : 0);
+        if (step.frame() == failing) throw std::runtime_error("a system failed");
+    });
+    return game;
+}
+
 bool holds(const tw::Timeline& timeline, tw::Frame frame, const Counts& counts) {
     const tw::Snapshot snapshot = timeline.snapshot(frame).value();
     return std::ranges::equal(snapshot.entities(), counts, {},
@@ -110,6 +132,42 @@ TEST_CASE("a past state is right whatever journals lie after it and whichever wa
             REQUIRE_MESSAGE(holds(timeline, frame, model.states[frame]), "frame ", frame, " at ", next);
         }
         CHECK(timeline.stats().spared_frames > 0);
+    }
+}
+
+TEST_CASE("a streak's replay may look at the past and gain and lose rows and throw") {
+    constexpr tw::Frame frames = 600;
+    for (const tw::Frame max_view_lag : {0, 2}) {
+        CAPTURE(max_view_lag);
+        tw::Frame failing = 0;
+        const tw::Game game = make_crowd_game(max_view_lag, failing);
+        tw::Timeline timeline(game, {.window = window});
+        tw::Timeline straight(game, {.window = 1});
+        std::vector<Order> orders(frames + 1);
+        tw::Random random(1);
+        int failures = 0;
+        for (tw::Frame next = 1; next <= frames; ++next) {
+            const tw::Frame changed = random.between(timeline.clock().oldest + 1, next);
+            orders[changed].work = static_cast<std::uint8_t>(random.below(4));
+            for (const tw::Frame frame : {changed, next})
+                REQUIRE_OK(timeline.set_input(frame, 0, orders[frame]));
+            failing = random.chance(0.3) ? random.between(changed, next) : 0;
+            try {
+                timeline.advance();
+            } catch (const std::runtime_error&) {
+                ++failures;
+            }
+            failing = 0;
+            while (timeline.frame() < next) timeline.advance();
+
+            const tw::Frame oldest = timeline.clock().oldest;
+            if (oldest == 0) continue;
+            REQUIRE_OK(straight.set_input(oldest, 0, orders[oldest]));
+            straight.advance();
+            REQUIRE(timeline.checksum(oldest).value() == straight.checksum(oldest).value());
+        }
+        CHECK(failures > 100);
+        CHECK((timeline.stats().spared_frames > 0) == (max_view_lag == 0));
     }
 }
 

@@ -18,6 +18,7 @@ struct Journal {
     /// Set if `values` is the whole column. It always is when rows came or went.
     RowSetRef whole;
     ValueArray values;
+    Journal* next_ready = nullptr; ///< For its pool.
     /// Otherwise values[i] is what row rows[i] held, in the order of writing. A row may recur. The vector is
     /// kept as long as the capacity of `values`.
     std::vector<Row> rows;
@@ -52,7 +53,7 @@ public:
     /// A whole journal of `rows`, whose trivially copyable values are to be overwritten. Null if none is at
     /// hand.
     [[nodiscard]] Journal* take_ready(const RowSetRef& rows) noexcept {
-        return ready_ != nullptr && ready_->whole == rows ? std::exchange(ready_, nullptr) : nullptr;
+        return ready_ != nullptr && ready_->whole == rows ? pop_ready() : nullptr;
     }
 
     [[nodiscard]] Journal* take_rows();
@@ -62,23 +63,22 @@ public:
 
     void give(Journal* journal) noexcept { journal->whole ? give_whole(journal) : put_away(journal); }
     void give_whole(Journal* journal) noexcept {
-        if (ready_ == nullptr && journal->values.size() != 0 && journal->values.capacity() >= ready_room_) {
-            ready_ = journal;
-        } else {
-            put_away(journal);
-        }
+        if (journal->values.size() == 0 || journal->values.capacity() < ready_room_) return put_away(journal);
+        if (ready_ != nullptr && ready_->whole != journal->whole) return put_away(journal);
+        journal->next_ready = std::exchange(ready_, journal);
     }
 
 private:
     [[nodiscard]] std::shared_ptr<Journal> make(std::size_t values, std::size_t rows) const;
+    Journal* pop_ready() noexcept { return std::exchange(ready_, ready_->next_ready); }
     void put_away(Journal* journal) noexcept;
     void widen(std::size_t count) noexcept;
     void widen_spares();
 
     const TypeInfo* type_;
-    /// A whole journal that is left as it was, because the next copy will most likely have the same rows.
+    /// A stack of whole journals of the same rows, left as they were: the next copies will most likely match.
     Journal* ready_ = nullptr;
-    std::size_t ready_room_; ///< What that needs: stocked_room_, or too much if its values need destroying.
+    std::size_t ready_room_; ///< What those need: stocked_room_, or too much if values need destroying.
     // Every journal gets the most room that any has needed, so all are warm after one pass of the window.
     std::size_t whole_room_ = 0;
     std::size_t rows_room_ = 16;
