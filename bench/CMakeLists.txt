@@ -16,6 +16,10 @@ target_include_directories(timewarp-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${
 target_include_directories(timewarp-bench SYSTEM PRIVATE ${TIMEWARP_XXHASH_INCLUDE_DIR})
 target_link_libraries(timewarp-bench PRIVATE timewarp::timewarp Boost::headers)
 timewarp_warnings(timewarp-bench)
+# Or where the linker puts a contender's inner loop moves its time by 5% from one build to the next.
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  target_compile_options(timewarp-bench PRIVATE -falign-functions=64 -falign-loops=32)
+endif()
 
 find_package(EnTT 3.13 CONFIG QUIET)
 if(EnTT_FOUND)
