@@ -47,10 +47,13 @@ ByteView BitWriter::finish_bytewise() {
     return {data_, size};
 }
 
-std::span<std::byte> BitWriter::make_room(Bytes& out, std::size_t start, std::size_t needed, ByteView moved) {
+std::span<std::byte> BitWriter::make_room(Bytes& out, std::size_t start, std::size_t needed,
+                                          std::size_t limit, ByteView moved) {
     // Resizing fills, so take no more of a large buffer than is likely to be used.
     std::size_t room = std::max<std::size_t>(2 * needed, 64);
+    if (room >= limit) room = std::max(needed, limit + 16); // The last step, with the words that overfill it.
     if (const std::size_t spare = out.capacity() - start; spare >= needed) room = std::min(room, spare);
+    if (room >= limit) out.reserve(start + room);
     out.resize(start + room);
     std::ranges::copy(moved, out.data() + start);
     return std::span(out).subspan(start);

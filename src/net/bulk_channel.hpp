@@ -25,6 +25,7 @@ public:
     [[nodiscard]] bool wants_to_write() const noexcept;
 
     // The rest are as in MessageChannel.
+    [[nodiscard]] std::size_t max_message() const noexcept { return channel_.max_message(); }
     [[nodiscard]] Status send(ByteView blob) { return channel_.send(blob); }
     std::size_t write(BitWriter& out, std::size_t room_bits, Sequence sequence);
     void on_report(const PacketReport& report);

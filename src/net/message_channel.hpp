@@ -23,6 +23,8 @@ class MessageChannel {
 public:
     explicit MessageChannel(const ChannelLimits& limits = {});
 
+    [[nodiscard]] std::size_t max_message() const noexcept { return limits_.max_message; }
+
     /// Queues a copy. Returns too_large or full, and queues nothing, if a limit would be passed.
     [[nodiscard]] Status send(ByteView message);
 

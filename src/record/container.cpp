@@ -75,8 +75,8 @@ Result<int> read_prefix(ByteView file, FileKind kind) {
 }
 
 ByteView RecordMaker::seal(RecordKind kind, BitWriter& payload) {
+    if (!payload.ok() || payload.overfull()) return {};
     const ByteView bytes = payload.finish();
-    if (!payload.ok() || bytes.size() > max_record_bytes) return {};
     record_.assign(1, static_cast<std::byte>(kind));
     std::size_t length = bytes.size();
     for (; length >= 0x80; length >>= 7) append_number(record_, length | 0x80, 1);

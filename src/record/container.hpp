@@ -42,6 +42,7 @@ public:
     template <class Fill> [[nodiscard]] ByteView make(RecordKind kind, const Fill& fill) {
         payload_.clear();
         BitWriter out(payload_);
+        out.set_limit(max_record_bytes);
         fill(out);
         return seal(kind, out);
     }

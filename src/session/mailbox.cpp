@@ -8,15 +8,15 @@ Mailbox::Mailbox(const Rules& rules) : types_(&rules.messages) {
 
 Status Mailbox::send(Link* link, const TypeKey& type, const void* message) {
     const std::uint16_t index = types_->index_of(type);
-    const ByteView bytes = coders_[index].encode(message);
-    if (bytes.size() > max_message_bytes) return Status::too_large;
-    if (coders_[index].decode(bytes) == nullptr) {
+    const std::optional<ByteView> bytes = coders_[index].encode_within(max_message_bytes, message);
+    if (!bytes) return Status::too_large;
+    if (coders_[index].decode(*bytes) == nullptr) {
         fail("the message \"", types_->all()[index].name, "\" holds a NaN or an infinity. Make it finite.");
     }
     if (link == nullptr) return Status::not_connected;
     return link->send(Lane::prompt, Note::message, [&](BitWriter& out) {
         out.put_varint(index);
-        put_blob(out, bytes);
+        put_blob(out, *bytes);
     });
 }
 

@@ -34,7 +34,7 @@ void InputDeltas::write(BitWriter& out, const EncodedInput& from, const EncodedI
     const std::size_t start = out.bit_count();
     values_.write(out, to.bytes(), from.bytes());
     const std::size_t bit_count = out.bit_count() - start;
-    if (short_enough(from.bytes(), to.bytes(), bit_count))
+    if (short_enough(from.bytes(), to.bytes(), bit_count) && !out.overfull())
         kept = {EncodedInput(from.bytes()), EncodedInput(to.bytes()),
                 out.last_bits(static_cast<unsigned>(bit_count)), static_cast<unsigned>(bit_count)};
 }

@@ -43,17 +43,18 @@ void InputSampler::sample(const void* input) {
 }
 
 void InputSampler::take(EncodedInput& input) {
-    input.assign(coder_.encode(values_[next_sample]));
+    const std::optional<ByteView> bytes = coder_.encode_within(max_input_bytes, values_[next_sample]);
     if (unused_) {
         assign_value(type_->info, values_[next_sample], values_[latest_sample]);
         if (type_->release) type_->release(values_[next_sample]);
     }
     unused_ = false;
 
-    if (input.bytes().size() > max_input_bytes || coder_.decode(input.bytes()) == nullptr) {
+    if (!bytes || coder_.decode(*bytes) == nullptr) {
         fail("an input must encode to at most 256 bytes, with no NaN or infinity. Make it smaller, or "
              "finite.");
     }
+    input.assign(*bytes);
 }
 
 } // namespace timewarp::detail

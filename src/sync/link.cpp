@@ -11,13 +11,14 @@ constexpr std::size_t kept_bytes = 64 << 10;
 Status Link::send(Lane lane, Note note, Body body) {
     note_.clear();
     BitWriter out(note_);
+    out.set_limit(lane == Lane::bulk ? bulk.max_message() : prompt.max_message());
     put_note(out, note);
     body(out);
-    const ByteView bytes = out.finish();
     const std::uint64_t delivered = bulk_delivered();
     const Status status = !out.ok()            ? Status::malformed
-                          : lane == Lane::bulk ? bulk.send(bytes)
-                                               : prompt.send(bytes);
+                          : out.overfull()     ? Status::too_large
+                          : lane == Lane::bulk ? bulk.send(out.finish())
+                                               : prompt.send(out.finish());
     bulk_queued_ = delivered + bulk.queued_bytes();
     if (note_.capacity() > kept_bytes) note_ = Bytes();
     return status;

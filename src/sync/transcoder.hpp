@@ -14,6 +14,10 @@ public:
 
     /// Valid until the next call of this or read().
     [[nodiscard]] ByteView encode(const void* value) { return coder_.encode(value); }
+    /// The same, or nothing if it would take over `limit` bytes.
+    [[nodiscard]] std::optional<ByteView> encode_within(std::size_t limit, const void* value) {
+        return coder_.encode_within(limit, value);
+    }
     /// The encoding of the type's default, on the same terms.
     [[nodiscard]] ByteView encode_default() { return encode(coder_.default_value()); }
 

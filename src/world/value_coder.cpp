@@ -16,13 +16,25 @@ ValueCoder::ValueCoder(const TypeInfo& type, std::string_view name) : value_(typ
 ByteView ValueCoder::encode(const void* value, Precision precision) {
     bytes_.clear();
     BitWriter out(small_, bytes_);
+    write(out, value, precision);
+    return out.finish();
+}
+
+std::optional<ByteView> ValueCoder::encode_within(std::size_t limit, const void* value, Precision precision) {
+    bytes_.clear();
+    BitWriter out(small_, bytes_);
+    out.set_limit(limit);
+    write(out, value, precision);
+    return out.overfull() ? std::nullopt : std::optional(out.finish());
+}
+
+inline void ValueCoder::write(BitWriter& out, const void* value, Precision precision) const {
     out.set_precision(precision);
     value_.type().codec->encode(value, out);
     if (!out.ok()) {
         fail("a \"", name_,
              "\" cannot be encoded: it is over the limits of size or nesting. Make it smaller.");
     }
-    return out.finish();
 }
 
 void* ValueCoder::default_value() {

@@ -4,6 +4,7 @@
 #include <timewarp/world/detail/value_array.hpp>
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 namespace timewarp::detail {
@@ -15,6 +16,9 @@ public:
 
     /// Valid until the next encode() or move. Misuse if the value is over the encoding's limits.
     [[nodiscard]] ByteView encode(const void* value, Precision precision = Precision::wire);
+    /// The same, or nothing if it would take over `limit` bytes.
+    [[nodiscard]] std::optional<ByteView> encode_within(std::size_t limit, const void* value,
+                                                        Precision precision = Precision::wire);
 
     /// Valid until the next decode(). Null if the bytes are not exactly one value.
     [[nodiscard]] void* decode(ByteView bytes, Precision precision = Precision::wire,
@@ -30,6 +34,8 @@ public:
     [[nodiscard]] const void* rounded(const void* value);
 
 private:
+    void write(BitWriter& out, const void* value, Precision precision) const;
+
     std::array<std::byte, 64> small_{};
     Bytes bytes_; ///< For what outgrows small_.
     ValueArray value_;

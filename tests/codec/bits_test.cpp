@@ -107,6 +107,29 @@ TEST_CASE("truncating takes back bits in a borrowed buffer and beyond it") {
     }
 }
 
+TEST_CASE("a writer with a limit is overfull just past it and stops growing and can be taken back") {
+    std::mt19937_64 random(3);
+    for (int run = 0; run < 500; ++run) {
+        const auto items = random_items(random);
+        const Bytes expected = packed(items);
+        std::array<std::byte, 20> buffer{};
+        Bytes overflow;
+        BitWriter out(buffer, overflow);
+        out.set_limit(expected.size());
+        put_all(out, items);
+        const std::size_t mark = out.bit_count();
+        out.put(0, static_cast<unsigned>(8 * expected.size() - mark));
+        REQUIRE_FALSE(out.overfull());
+        for (int more = 0; more < 1000; ++more) {
+            out.put(UINT64_MAX, 1 + more % 64);
+            REQUIRE(out.overfull());
+        }
+        REQUIRE(overflow.capacity() <= expected.size() + 64);
+        out.truncate(mark);
+        REQUIRE(Encoded(out.finish()) == Encoded(expected));
+    }
+}
+
 TEST_CASE("a varint over its bound or over 64 bits is refused as is padding that is not zero") {
     const Bytes ten = packed({{10, 65}});
     CHECK(BitReader(ten).get_varint(10) == 10);

@@ -1,5 +1,6 @@
 #include "record/container.hpp"
 #include "record/orchard.hpp"
+#include "support/allocations.hpp"
 
 #include <timewarp/base/detail/scope_exit.hpp>
 
@@ -52,6 +53,8 @@ TEST_CASE("a record may be one byte short of 256 MiB") {
         return maker.make(RecordKind::frame, [&](BitWriter& out) { out.put_bytes(payload); });
     };
     CHECK(record_of(zeros).empty());
+    const auto twice = [&](BitWriter& out) { out.put_bytes(zeros), out.put_bytes(zeros); };
+    CHECK(support::bytes_allocated_in([&] { std::ignore = maker.make(RecordKind::frame, twice); }) == 0);
     const tw::ByteView longest = record_of(tw::ByteView(zeros).subspan(1));
     CHECK(RecordReader(longest, 0).next().value().payload.size() == zeros.size() - 1);
 }

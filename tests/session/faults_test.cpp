@@ -1,4 +1,5 @@
 #include "session/arena.hpp"
+#include "support/allocations.hpp"
 #include "sync/handshake.hpp"
 #include "sync/link.hpp"
 
@@ -145,6 +146,8 @@ TEST_CASE("a sender keeps to the limits of messages and inputs and effects itsel
     Guest& guest = arena.join();
     CHECK(guest->send(Chat{std::string(15'996, 'x')}) == tw::Status::ok);
     CHECK(guest->send(Chat{std::string(15'997, 'x')}) == tw::Status::too_large);
+    const Chat huge{std::string(1 << 20, 'x')};
+    CHECK(support::bytes_allocated_in([&] { std::ignore = guest->send(huge); }) == 0);
 
     const auto play = [](int players, std::size_t input_bytes) {
         tw::Game game({.max_players = 4});

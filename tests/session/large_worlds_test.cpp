@@ -67,6 +67,15 @@ TEST_CASE("a server replicates 1048575 entities and one more is misuse even if o
     CHECK_MISUSE(arena.run(1s), "1,048,575 entities");
 }
 
+TEST_CASE("the store of either end takes no memory for an entity too many") {
+    EntityVersions versions;
+    const auto add = [&](int i) { return versions.add(prop(i), 0, tw::ByteView()).has_value(); };
+    int added = 0;
+    while (added < 1 << 20 && add(added)) ++added;
+    CHECK(added == 1 << 20);
+    CHECK(support::bytes_allocated_in([&] { CHECK_FALSE(add(added)); }) == 0);
+}
+
 TEST_CASE("a client remembers 1048576 entities that went and takes no memory for one more") {
     const auto gone = [](int first, int end) {
         return bulk_note(1, [&](BitWriter& out) {
@@ -115,10 +124,12 @@ TEST_CASE("a server holds 1 GiB of records and more is misuse") {
                  .server = {.snapshot_rate = fast_tick_rate, .window = 1},
                  .steps_per_second = fast_tick_rate,
                  .compare = false});
-    arena.run_until([&] { return arena.frame() == most_mebibytes; });
-    const std::uint64_t before = support::allocated_bytes();
-    CHECK_MISUSE(arena.step(), "1 GiB");
-    CHECK(support::allocated_bytes() - before < 1 << 20); // less than the record
+    arena.run_until([&] { return arena.frame() == most_mebibytes - 1; });
+    // Any frame copies and compares the value, in a few megabytes.
+    const std::uint64_t usual = support::bytes_allocated_in([&] { arena.step(); });
+    REQUIRE(arena.frame() == most_mebibytes);
+    REQUIRE(usual < 8 << 20);
+    CHECK(support::bytes_allocated_in([&] { CHECK_MISUSE(arena.step(), "1 GiB"); }) < usual + (64 << 10));
 }
 
 TEST_CASE("a client holds 1 GiB of records however few bytes they came in and takes no memory for more") {

@@ -146,6 +146,33 @@ TEST_CASE("a frame's edits travel up to 256 KiB and beyond that are held back wi
     CHECK(warnings == 1);
 }
 
+TEST_CASE("edits and notes far over their limits take no memory for the excess") {
+    constexpr std::size_t scroll_bytes = 8 << 20;
+    const Scroll scroll{noise(scroll_bytes / 4, 1)};
+
+    tw::Game game;
+    game.component<Scroll>("Scroll");
+    const tw::Log log;
+    const auto tap = std::make_shared<EditTap>(*rules_of(game), log);
+    const auto bytes_to_advance = [&](const tw::Game& played) {
+        tw::Timeline timeline(played);
+        timeline.edit().spawn(scroll);
+        tap->prepare(timeline);
+        return support::bytes_allocated_in([&] { timeline.advance(); });
+    };
+    CHECK(bytes_to_advance(interposed(game, tap)) < bytes_to_advance(game) + scroll_bytes / 4);
+    CHECK(tap->take().empty());
+
+    Link link({.limits = {.max_message = 64 << 10}});
+    for (const Lane lane : {Lane::prompt, Lane::bulk}) {
+        const auto body = [&](BitWriter& out) { out.put_bytes(std::as_bytes(std::span(scroll.words))); };
+        tw::Status status{};
+        CHECK(support::bytes_allocated_in([&] { status = link.send(lane, Note::message, body); }) <
+              256 << 10);
+        CHECK(status == tw::Status::too_large);
+    }
+}
+
 TEST_CASE("each field of a handshake is read at its limit and refused just over it") {
     const auto hello = [](BitReader& in) { std::ignore = Hello::read(in); };
     check_limit(

@@ -53,11 +53,12 @@ void EditCoder::write_group(BitWriter& out, std::size_t place, const SnapshotDat
     for (const StateType& type : schema_->up_to(Tracking::replicated)) {
         if (type.id == schema_->alive()) continue;
         ValueCoder& coder = coders_[type.id];
+        const auto known_unsound = [&](const void* value) {
+            const auto bytes = coder.encode_within(max_edit_bytes, value, Precision::exact);
+            return bytes && !coder.accepts(*bytes, Precision::exact);
+        };
         each_difference(type.id, [&](Entity entity, const void* value) {
-            const bool wanted = value != nullptr
-                                    ? coder.accepts(coder.encode(value, Precision::exact), Precision::exact)
-                                    : store.alive(entity);
-            if (!wanted) return;
+            if (out.overfull() || (value != nullptr ? known_unsound(value) : !store.alive(entity))) return;
             start_edit(value != nullptr ? Kind::set : Kind::remove, entity);
             out.put_varint(type.id);
             if (value != nullptr) type.info.codec->encode(value, out);

@@ -27,7 +27,7 @@ void EditTap::prepare(const Timeline& timeline) {
 
 void EditTap::on_frame(Frame frame, World& world) {
     edits_.clear();
-    out_.emplace(edits_);
+    out_.emplace(edits_).set_limit(max_edit_bytes);
     if (frame != edited_frame_) return;
     store_of(world).merge();
     coder_.write_group(*out_, 0, data_of(unedited_), store_of(world));
@@ -48,8 +48,7 @@ void EditTap::after_authority(std::size_t place, World& world) {
 ByteView EditTap::take() {
     if (out_->bit_count() == 0) return {};
     EditCoder::write_end(*out_);
-    const ByteView edits = out_->finish();
-    if (edits.size() <= max_edit_bytes) return edits;
+    if (!out_->overfull()) return out_->finish();
     if (!std::exchange(warned_, true)) {
         log_->write(LogLevel::warning, {"edits and authority-only systems changed more than 256 KiB in one "
                                         "frame. Lean clients get such a change as a repair, with a desync."});

@@ -63,7 +63,13 @@ void Dispute::tell(PeerLink& link, const SharedMatch& match, Time now) {
     if (answered_ && now - *answered_ < between_answers) return;
     const SharedMatch::Checked* wanted = match.checked(*std::exchange(asked_for_, std::nullopt));
     const Snapshot& state = (wanted != nullptr ? wanted : match.checked(last))->state;
-    link.post(Lane::bulk, PeerNote::state, [&](BitWriter& out) { put_blob(out, state.encode()); });
+    link.post(Lane::bulk, PeerNote::state, [&](BitWriter& out) {
+        Bytes bytes;
+        BitWriter encoding(bytes);
+        encoding.set_limit(link.bulk().max_message()); // Beyond which it overfills the note too.
+        encode_snapshot(data_of(state), encoding);
+        encoding.ok() ? put_blob(out, encoding.finish()) : out.refuse();
+    });
     answered_ = now;
 }
 

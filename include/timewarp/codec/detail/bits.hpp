@@ -97,6 +97,10 @@ public:
     [[nodiscard]] Precision precision() const noexcept { return precision_; }
     void set_precision(Precision precision) noexcept { precision_ = precision; }
 
+    /// Stops it from growing much past `bytes`. Beyond those, neither its bits nor their count mean anything.
+    void set_limit(std::size_t bytes) noexcept { limit_ = bytes; }
+    [[nodiscard]] bool overfull() const noexcept { return bit_count() > 8 * std::uint64_t{limit_}; }
+
     /// False once a value was over one of the encoding's limits.
     [[nodiscard]] bool ok() const noexcept { return ok_; }
     void refuse() noexcept { ok_ = false; }
@@ -114,22 +118,28 @@ private:
     BitWriter& operator=(const BitWriter&) = default;
 
     TIMEWARP_INLINE void store(std::uint64_t word) {
-        const std::size_t at = stored_;
+        std::size_t at = stored_;
         if (at + 8 > room_) [[unlikely]] {
-            grow(at + 8);
+            if (at > limit_ + 8) {
+                at -= 8; // The last word lies wholly beyond the limit, and takes all that follows.
+            } else {
+                grow(at + 8);
+            }
         }
         store_little_endian(data_ + at, word);
         stored_ = at + 8;
     }
     TIMEWARP_INLINE void grow(std::size_t needed) {
-        const std::span<std::byte> room = make_room(*out_, start_, needed, {data_, borrowed_ ? stored_ : 0});
+        const std::span<std::byte> room =
+            make_room(*out_, start_, needed, limit_, {data_, borrowed_ ? stored_ : 0});
         data_ = room.data();
         room_ = room.size();
         borrowed_ = false;
     }
     /// At least `needed` bytes of `out` from `start` on, which begin with a copy of `moved`. It is static so
     /// that a writer can live in registers.
-    static std::span<std::byte> make_room(Bytes& out, std::size_t start, std::size_t needed, ByteView moved);
+    static std::span<std::byte> make_room(Bytes& out, std::size_t start, std::size_t needed,
+                                          std::size_t limit, ByteView moved);
     ByteView finish_bytewise();
 
     Bytes* out_;
@@ -137,6 +147,7 @@ private:
     std::byte* data_ = nullptr;
     std::size_t room_ = 0;
     std::size_t stored_ = 0; // Bytes at data_, always whole words.
+    std::size_t limit_ = SIZE_MAX / 16;
     std::uint64_t pending_ = 0;
     unsigned pending_bits_ = 0; // Under 64.
     bool borrowed_ = false;
