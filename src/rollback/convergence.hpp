@@ -26,12 +26,11 @@ public:
 private:
     /// In most frames the runs differ in the same byte as before. Whichever entities it is now a part of, the
     /// columns then differ.
-    [[nodiscard]] bool differs_at_a_glance(Frame frame) noexcept {
+    [[nodiscard]] bool differs_at_a_glance(Frame frame) const noexcept {
         if (telling_.column == nullptr) return false;
         const Journal* old = history_->superseded_in_streak(frame, *telling_.column);
         const ValueArray& now = telling_.column->column().values();
         if (old == nullptr || telling_.row >= old->values.size() || telling_.row >= now.size()) return false;
-        witness_->whole_seen = nullptr; // A journal that is passed unseen may come round again.
         return static_cast<const std::byte*>(old->values.data())[telling_.byte] !=
                static_cast<const std::byte*>(now.data())[telling_.byte];
     }

@@ -65,7 +65,8 @@ public:
     }
 
     /// The old run's whole column at the end of `frame`, if a streak has just passed it. Otherwise null.
-    [[nodiscard]] const Journal* superseded_in_streak(Frame frame, const ColumnHistory& column) const noexcept {
+    [[nodiscard]] const Journal* superseded_in_streak(Frame frame,
+                                                      const ColumnHistory& column) const noexcept {
         return column.streak_is_at(slot_of(after(frame))) ? column.superseded_whole() : nullptr;
     }
 

@@ -43,10 +43,10 @@ void InputQueue::offer(Frame frame, const PlayerInput& input, const InputCheck& 
 InputOrigin InputQueue::validate(EncodedInput& value, const InputCheck& check) {
     void* input = coder_.decode(value.bytes());
     if (!check(player_, input)) return InputOrigin::rejected;
-    const ByteView checked = coder_.encode(input);
-    if (std::ranges::equal(checked, value.bytes())) return InputOrigin::as_sent;
-    if (checked.size() > max_input_bytes || coder_.decode(checked) == nullptr) return InputOrigin::rejected;
-    value.assign(checked);
+    const std::optional<ByteView> checked = coder_.encode_within(max_input_bytes, input);
+    if (checked && std::ranges::equal(*checked, value.bytes())) return InputOrigin::as_sent;
+    if (!checked || coder_.decode(*checked) == nullptr) return InputOrigin::rejected;
+    value.assign(*checked);
     return InputOrigin::altered;
 }
 
@@ -75,9 +75,8 @@ void InputQueue::guess(Frame frame, PlayerInput& input) {
         void* value = coder_.decode(last_.value.bytes());
         if (type_->release) type_->release(value);
         if (type_->predict) type_->predict(value, age, value);
-        input.value.assign(coder_.encode(value));
-        if (input.value.bytes().size() <= max_input_bytes && coder_.decode(input.value.bytes()) != nullptr)
-            return;
+        const std::optional<ByteView> guessed = coder_.encode_within(max_input_bytes, value);
+        if (guessed && coder_.decode(*guessed) != nullptr) return input.value.assign(*guessed);
     }
     input.value.assign(coder_.encode_default());
     input.view_lag = 0;

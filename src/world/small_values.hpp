@@ -39,7 +39,8 @@ inline void assign_small_value(const TypeInfo& type, void* to, const void* from)
 /// How many of `size` bytes are the same before one differs.
 [[nodiscard]] inline std::size_t same_first_bytes(const void* a, const void* b, std::size_t size) noexcept {
     const auto* first = static_cast<const std::byte*>(a);
-    return static_cast<std::size_t>(std::mismatch(first, first + size, static_cast<const std::byte*>(b)).first - first);
+    return static_cast<std::size_t>(
+        std::mismatch(first, first + size, static_cast<const std::byte*>(b)).first - first);
 }
 
 [[nodiscard]] inline bool same_small_bytes(const void* a, const void* b, std::size_t size) noexcept {

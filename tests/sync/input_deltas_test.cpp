@@ -61,4 +61,24 @@ TEST_CASE("a change of input has the same bits and meaning whether or not it was
     }
 }
 
+TEST_CASE("a change of input is not kept as an overfull writer has it") {
+    const TypeInfo type = type_info_of<Gesture>();
+    const tw::EncodedInput from(tw::encode(Gesture{0}));
+    const tw::EncodedInput to(tw::encode(Gesture{300, {1, 2, 3, 4, 5, 6, 7, 8}}));
+    const auto written_by = [&](InputDeltas& deltas) {
+        tw::Bytes bytes;
+        BitWriter out(bytes);
+        deltas.write(out, from, to);
+        return tw::Encoded(out.finish());
+    };
+    InputDeltas fresh(type);
+    InputDeltas used(type);
+    tw::Bytes lost;
+    BitWriter overfull(lost);
+    overfull.set_limit(8);
+    overfull.put_bytes(tw::Bytes(64));
+    used.write(overfull, from, to);
+    CHECK(written_by(used) == written_by(fresh));
+}
+
 } // namespace input_deltas_test

@@ -2,6 +2,7 @@
 #include "support/limits.hpp"
 #include "sync/frame_receiver.hpp"
 #include "sync/handshake.hpp"
+#include "sync/input_sampler.hpp"
 #include "sync/lean/edit_relay.hpp"
 #include "sync/lean/repair.hpp"
 #include "sync/link.hpp"
@@ -171,6 +172,15 @@ TEST_CASE("edits and notes far over their limits take no memory for the excess")
               256 << 10);
         CHECK(status == tw::Status::too_large);
     }
+}
+
+TEST_CASE("an input far over its limit is refused with no memory taken for the excess") {
+    const auto rules = chatty_rules();
+    InputSampler sampler(*rules);
+    const Chat speech{std::string(1 << 20, 'x')};
+    sampler.sample(&speech);
+    tw::EncodedInput input;
+    CHECK(support::bytes_allocated_in([&] { CHECK_MISUSE(sampler.take(input), "256 bytes"); }) < 4096);
 }
 
 TEST_CASE("each field of a handshake is read at its limit and refused just over it") {

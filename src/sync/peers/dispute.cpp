@@ -66,9 +66,9 @@ void Dispute::tell(PeerLink& link, const SharedMatch& match, Time now) {
     link.post(Lane::bulk, PeerNote::state, [&](BitWriter& out) {
         Bytes bytes;
         BitWriter encoding(bytes);
-        encoding.set_limit(link.bulk().max_message()); // Beyond which it overfills the note too.
+        encoding.set_limit(link.bulk().max_message());
         encode_snapshot(data_of(state), encoding);
-        encoding.ok() ? put_blob(out, encoding.finish()) : out.refuse();
+        encoding.ok() && !encoding.overfull() ? put_blob(out, encoding.finish()) : out.refuse();
     });
     answered_ = now;
 }

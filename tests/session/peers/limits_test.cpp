@@ -1,5 +1,7 @@
 #include "party.hpp"
 #include "support/check.hpp"
+#include "support/limits.hpp"
+#include "sync/peers/dispute.hpp"
 #include "sync/peers/feed.hpp"
 #include "sync/peers/greeting.hpp"
 
@@ -171,6 +173,38 @@ TEST_CASE("a state just under 16 MiB reaches a spectator and one just over ends 
     }
 }
 
+TEST_CASE(
+    "a disputed state just under 16 MiB is sent and one over breaks the link with no memory for the excess") {
+    tw::SimulatedNetwork network;
+    tw::Transport& socket = network.add_endpoint();
+    const auto bytes_to_answer = [&](int cargoes, std::size_t words, bool sent) {
+        tw::Game game({.max_players = 8});
+        game.input<Stick>();
+        game.component<Cargo>("Cargo");
+        game.setup([=](tw::World& world) {
+            for (int i = 0; i < cargoes; ++i) world.spawn(Cargo{std::vector<std::uint64_t>(words)});
+        });
+        SharedMatch match(game, {.window = 2, .checksum_interval = 1});
+        REQUIRE_OK(match.seal({std::vector<tw::PlayerInput>(8)}));
+        match.run_frame();
+        PeerLink link(socket, tw::Address::from_id(1), {}, {}, network.now());
+        Dispute dispute(Lane::prompt);
+        const tw::Bytes ask =
+            support::written([](BitWriter& out, std::int64_t frame) { put_frame(out, frame); }, 1);
+        BitReader in(ask);
+        REQUIRE(dispute.read(PeerNote::ask_state, in, match));
+
+        const std::uint64_t bytes =
+            support::bytes_allocated_in([&] { dispute.tell(link, match, network.now()); });
+        CHECK((link.bulk().queued_bytes() > 15 << 20) == sent);
+        CHECK((link.parting() == Parting::limit_broken) == !sent);
+        return bytes;
+    };
+    const std::uint64_t fitting = bytes_to_answer(2, (1 << 20) - 8, true);
+    CHECK(bytes_to_answer(2, 1 << 20, false) < fitting);
+    CHECK(bytes_to_answer(4, 1 << 20, false) == bytes_to_answer(2, 1 << 20, false));
+}
+
 TEST_CASE("a state is adopted until it is 64 seconds old") {
     const tw::Game game = make_game();
     const tw::FrameInputs idle{std::vector<tw::PlayerInput>(8)};
@@ -188,16 +222,20 @@ TEST_CASE("a state is adopted until it is 64 seconds old") {
     }
 }
 
-TEST_CASE("up to 256 KiB may wait for a spectator") {
-    // A frame's note takes 354 or 355 bytes, so 740 of them are the limit.
-    for (const int frames : {735, 745}) {
+TEST_CASE("up to 256 KiB and twice its first state may wait for a spectator") {
+    tw::Game game = game_of_speeches();
+    game.component<Cargo>("Cargo");
+    game.setup([](tw::World& world) { world.spawn(Cargo{std::vector<std::uint64_t>(1 << 10)}); });
+    // A frame's note takes 354 or 355 bytes, so 786 of them are 256 KiB and twice the 8 of the state.
+    constexpr int most_frames = 786;
+    for (const int frames : {most_frames - 5, most_frames + 5}) {
         Party party;
-        party.start_peer(0, {.timeout = 1min, .checksum_interval = 0}, game_of_speeches());
-        party.start_spectator(1, 0, {.timeout = 1min}, game_of_speeches());
+        party.start_peer(0, {.timeout = 1min, .checksum_interval = 0}, game);
+        party.start_spectator(1, 0, {.timeout = 1min}, game);
         speak(party, {256}, 30);
         party[1].frozen = true;
         speak(party, {256}, frames);
-        if (frames < 740) {
+        if (frames < most_frames) {
             party[1].frozen = false;
             party.check_agreed_at(frames);
         } else {

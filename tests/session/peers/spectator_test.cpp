@@ -114,18 +114,19 @@ TEST_CASE("a state that is not finite never enters a spectator's world") {
     CHECK_FALSE(party[2].spectator->has_timeline());
 }
 
-TEST_CASE("a spectator may be a minute behind but not much more") {
+TEST_CASE("a spectator may be a minute and 1024 frames behind") {
     Party party;
     party.start_peer(0, {.checksum_interval = 60});
     tw::Spectator& spectator = party.start_spectator(1, 0, {.max_catch_up = Party::tick});
-    const auto crawl_for = [&](int seconds) {
-        // At one frame an update, it runs a sixth as fast as the match.
-        for (int update = 0; update < 10 * seconds; ++update) party.step(100ms);
-    };
-    crawl_for(75);
-    CHECK(spectator.stats().waiting_frames > 3600);
-    CHECK(party[0].peer->stats().spectators == 1);
-    crawl_for(25);
+    // At one frame an update, it runs a sixth as fast as the match.
+    tw::Frame most_waiting = 0;
+    while (spectator.state() != tw::PeerState::ended && party.network.now() < tw::Time(2min)) {
+        most_waiting = std::max<tw::Frame>(most_waiting, spectator.stats().waiting_frames);
+        party.step(100ms);
+    }
+    CHECK(most_waiting <= 3600 + 1024);
+    CHECK(most_waiting >= 3600 + 1024 - 6);
+    party.run_for(1s);
     CHECK(party[0].only(Kind::spectator_left).reason == tw::EndReason::limit_broken);
 }
 

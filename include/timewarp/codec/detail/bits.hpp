@@ -99,7 +99,7 @@ public:
 
     /// Stops it from growing much past `bytes`. Beyond those, neither its bits nor their count mean anything.
     void set_limit(std::size_t bytes) noexcept { limit_ = bytes; }
-    [[nodiscard]] bool overfull() const noexcept { return bit_count() > 8 * std::uint64_t{limit_}; }
+    [[nodiscard]] bool overfull() const noexcept { return stored_ + (pending_bits_ + 7) / 8 > limit_; }
 
     /// False once a value was over one of the encoding's limits.
     [[nodiscard]] bool ok() const noexcept { return ok_; }
@@ -147,7 +147,7 @@ private:
     std::byte* data_ = nullptr;
     std::size_t room_ = 0;
     std::size_t stored_ = 0; // Bytes at data_, always whole words.
-    std::size_t limit_ = SIZE_MAX / 16;
+    std::size_t limit_ = SIZE_MAX / 2;
     std::uint64_t pending_ = 0;
     unsigned pending_bits_ = 0; // Under 64.
     bool borrowed_ = false;
