@@ -19,12 +19,14 @@ ColumnHistory::ColumnHistory(Column& column, std::size_t slots)
 }
 
 std::size_t ColumnHistory::whole_bytes_from(std::size_t slot) const noexcept {
-    std::size_t values = streak_.last != nullptr ? streak_.last->values.size() : 0;
+    const std::size_t size = column_->type().info.size;
+    if (streak_.last != nullptr) return (end() - slot) / 2 * streak_.last->values.size() * size;
+    std::size_t values = 0;
     for (; slot < empty_from_; ++slot) {
         if (const Journal* journal = at(slot); journal != nullptr && journal->whole)
             values += journal->values.size();
     }
-    return values * column_->type().info.size;
+    return values * size;
 }
 
 void ColumnHistory::fast_forward(std::size_t slot) noexcept {

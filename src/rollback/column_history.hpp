@@ -41,7 +41,7 @@ public:
     /// Says that the phase in `slot` is about to be replayed. If the old run saved the whole column there,
     /// all that it left before is of no more use, and the replay can have that memory.
     void make_way(std::size_t slot) noexcept {
-        if (const Journal* old = at(slot); streak_.next == no_slot && (old == nullptr || !old->whole)) return;
+        if (streak_.next == no_slot && (at(slot) == nullptr || !at(slot)->whole)) return;
         supersede(slot);
         release_superseded();
     }
@@ -62,7 +62,7 @@ public:
         if (empty_from_ != 0 && slot < done_) undo_from(slot, changed);
     }
 
-    /// How many bytes the whole journals from `slot` on hold.
+    /// About how many bytes the whole journals from `slot` on hold.
     [[nodiscard]] std::size_t whole_bytes_from(std::size_t slot) const noexcept;
 
     /// Ends a replay by redoing the old run from `slot` on. The column must be as that run had it there.

@@ -110,9 +110,9 @@ void Column::expect_journals(std::size_t count) noexcept {
 }
 
 void Column::expect_replay(std::size_t bytes) noexcept {
-    // One replay after another overwrites the same few journals, and so much of them can stay in one core's
-    // share of a last-level cache.
-    constexpr std::size_t cache_bytes = std::size_t{4} << 20;
+    // One replay after another overwrites the same few journals, and so much of them can stay in a
+    // last-level cache.
+    constexpr std::size_t cache_bytes = std::size_t{16} << 20;
     streamed_bytes_ = bytes > cache_bytes ? 0 : SIZE_MAX;
 }
 
