@@ -53,7 +53,7 @@ std::span<std::byte> BitWriter::make_room(Bytes& out, std::size_t start, std::si
     std::size_t room = std::max<std::size_t>(2 * needed, 64);
     if (room >= limit) room = std::max(needed, limit + 16); // The last step, with the words that overfill it.
     if (const std::size_t spare = out.capacity() - start; spare >= needed) room = std::min(room, spare);
-    if (room >= limit) out.reserve(start + room);
+    if (room >= limit) out.reserve(start + room); // Or the vector would double, far past the limit.
     out.resize(start + room);
     std::ranges::copy(moved, out.data() + start);
     return std::span(out).subspan(start);

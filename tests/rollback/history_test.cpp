@@ -8,7 +8,6 @@
 #include <stdexcept>
 #include <vector>
 
-/// One column, large enough to log rows, whose kind of journal in each frame is chosen by the input.
 namespace history_test {
 
 namespace tw = timewarp;
@@ -42,6 +41,7 @@ void work_on_all(std::span<Count> counts, std::uint8_t work) {
     for (Count& count : counts) count.value = work == start_over ? 0 : count.value * 3 + 1;
 }
 
+/// One column, large enough to log rows, whose kind of journal in each frame is chosen by the input.
 tw::Game make_game() {
     tw::Game game({.max_players = 1});
     game.input<Order>();

@@ -42,6 +42,16 @@ tw::Game game_of_speeches() {
     return game;
 }
 
+tw::Game laden_game(int cargoes, std::size_t words_each) {
+    tw::Game game({.max_players = 8});
+    game.input<Stick>();
+    game.component<Cargo>("Cargo");
+    game.setup([=](tw::World& world) {
+        for (int i = 0; i < cargoes; ++i) world.spawn(Cargo{std::vector<std::uint64_t>(words_each)});
+    });
+    return game;
+}
+
 /// The least that peers accept, or a byte less. It keeps the last call that it has sent.
 class Narrow final : public tw::Transport {
 public:
@@ -147,13 +157,7 @@ TEST_CASE("peers play a game of 32 players from its first and last seats") {
 
 TEST_CASE("a state just under 16 MiB reaches a spectator and one just over ends its link") {
     for (const bool over : {false, true}) {
-        tw::Game game;
-        game.input<Stick>();
-        game.component<Cargo>("Cargo");
-        game.setup([over](tw::World& world) {
-            for (int i = 0; i < 2; ++i)
-                world.spawn(Cargo{std::vector<std::uint64_t>((1 << 20) - (over ? 0 : 8))});
-        });
+        const tw::Game game = laden_game(2, (1 << 20) - (over ? 0 : 8));
         // Not a Party, which would checksum all of that in every frame.
         tw::SimulatedNetwork network;
         tw::Transport& socket = network.add_endpoint();
@@ -178,12 +182,7 @@ TEST_CASE(
     tw::SimulatedNetwork network;
     tw::Transport& socket = network.add_endpoint();
     const auto bytes_to_answer = [&](int cargoes, std::size_t words, bool sent) {
-        tw::Game game({.max_players = 8});
-        game.input<Stick>();
-        game.component<Cargo>("Cargo");
-        game.setup([=](tw::World& world) {
-            for (int i = 0; i < cargoes; ++i) world.spawn(Cargo{std::vector<std::uint64_t>(words)});
-        });
+        const tw::Game game = laden_game(cargoes, words);
         SharedMatch match(game, {.window = 2, .checksum_interval = 1});
         REQUIRE_OK(match.seal({std::vector<tw::PlayerInput>(8)}));
         match.run_frame();
@@ -201,8 +200,9 @@ TEST_CASE(
         return bytes;
     };
     const std::uint64_t fitting = bytes_to_answer(2, (1 << 20) - 8, true);
-    CHECK(bytes_to_answer(2, 1 << 20, false) < fitting);
-    CHECK(bytes_to_answer(4, 1 << 20, false) == bytes_to_answer(2, 1 << 20, false));
+    const std::uint64_t just_over = bytes_to_answer(2, 1 << 20, false);
+    CHECK(just_over < fitting);
+    CHECK(bytes_to_answer(4, 1 << 20, false) == just_over);
 }
 
 TEST_CASE("a state is adopted until it is 64 seconds old") {
