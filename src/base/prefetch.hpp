@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #if defined(_M_X64) && !defined(__GNUC__)
@@ -32,6 +33,13 @@ inline void prefetch(const void* first, std::size_t size) noexcept {
     const std::size_t last = (size < most ? size : most) - 1;
     for (std::size_t at = 0; at < last; at += line) prefetch(bytes + at);
     prefetch(bytes + last);
+}
+
+/// For an array that is filled a little at a time, and so far ends at `end`.
+inline void prefetch_after(const void* end) noexcept {
+    constexpr std::uintptr_t lead = 128;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array, where no pointer may be moved.
+    prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(end) + lead));
 }
 
 template <class T> void prefetch_object(const T& object) noexcept {

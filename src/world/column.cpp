@@ -106,14 +106,14 @@ void Column::expect_journals(std::size_t count) noexcept {
     // Where a window's worth of copies outgrows the caches, passing through them would fetch each line only
     // to overwrite it, and push out the live columns.
     constexpr std::size_t least_history_bytes = std::size_t{2} << 20;
-    streamed_bytes_ = least_history_bytes / count;
+    streamed_for_replay_ = streamed_for_window_ = least_history_bytes / count;
 }
 
 void Column::expect_replay(std::size_t bytes) noexcept {
     // One replay after another overwrites the same few journals, and so much of them can stay in a
     // last-level cache.
     constexpr std::size_t cache_bytes = std::size_t{16} << 20;
-    streamed_bytes_ = bytes > cache_bytes ? 0 : SIZE_MAX;
+    streamed_for_replay_ = bytes > cache_bytes ? 0 : SIZE_MAX;
 }
 
 void Column::stock(std::size_t journals) {
@@ -145,12 +145,18 @@ void Column::save_row(Row row) {
     log_room_ = std::min(most, journal_->rows.size()) - logged - 1;
 }
 
-inline void Column::copy_values_to(Journal& whole) const noexcept {
+inline void Column::copy_values_to(Journal& whole) noexcept {
     const std::size_t bytes = values_.size() * values_.type().size;
     if (bytes >= large_column_bytes) [[unlikely]] {
-        return copy_large(whole.values.data(), values_.data(), bytes, bytes >= streamed_bytes_);
+        return copy_large_to(whole, bytes);
     }
     std::memcpy(whole.values.data(), values_.data(), bytes);
+}
+
+TIMEWARP_NOINLINE void Column::copy_large_to(Journal& whole, std::size_t bytes) noexcept {
+    // Finding and moving rows needs the core's own cache, which a copy would fill with the journal.
+    const bool needs_cache = std::exchange(churned_, false) && bytes >= streamed_for_window_;
+    copy_large(whole.values.data(), values_.data(), bytes, needs_cache || bytes >= streamed_for_replay_);
 }
 
 void Column::save_whole() {

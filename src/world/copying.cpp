@@ -30,13 +30,20 @@ void copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept {
     std::memcpy(static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(from) + done, bytes - done);
 }
 
-} // namespace
-
+/// Asks for a line of each page of memory that is about to be filled. The processor then looks their
+/// addresses up side by side, where a copy would stop at each page.
 void touch_pages(const void* first, std::size_t bytes) noexcept {
     // The processor remembers only so many pages.
     bytes = std::min(bytes, 256 * page_bytes);
     for (std::size_t at = 0; at < bytes; at += page_bytes)
         prefetch(static_cast<const std::byte*>(first) + at);
+}
+
+} // namespace
+
+void claim(void* first, std::size_t bytes) noexcept {
+    touch_pages(first, bytes);
+    if (bytes >= page_bytes && bytes <= core_cache_bytes) std::memset(first, 0, bytes);
 }
 
 void copy_large(void* to, const void* from, std::size_t bytes, bool streamed) noexcept {

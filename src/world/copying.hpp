@@ -36,20 +36,23 @@ inline void append_one(ValueArray& values, const void* value) {
     with_size(values.type().size, [&](auto size) { std::memcpy(values[count], value, size); });
 }
 
+/// So much can be counted on to stay in a core's own caches for a while.
+inline constexpr std::size_t core_cache_bytes = std::size_t{256} << 10;
+
 /// Reads through memory that is about to be read here and there, unless it would not stay in a core's own
 /// caches. In order it comes far sooner than a line at a time.
 inline void fetch_ahead(std::span<const std::byte> bytes) noexcept {
     constexpr std::size_t line = 64;
-    if (bytes.size() > std::size_t{256} << 10) return;
+    if (bytes.size() > core_cache_bytes) return;
     const volatile std::byte* first = bytes.data();
     for (std::size_t at = 0; at < bytes.size(); at += line) {
         [[maybe_unused]] const std::byte read = first[at];
     }
 }
 
-/// Asks for a line of each page of memory that is about to be filled. The processor then looks their
-/// addresses up side by side, where a copy would stop at each page.
-void touch_pages(const void* first, std::size_t bytes) noexcept;
+/// Readies memory that has lain unused to be filled in small pieces, and may clear it. One long write takes
+/// its cache lines without reading them, where each short one would first wait for what it overwrites.
+void claim(void* first, std::size_t bytes) noexcept;
 
 /// A memcpy to memory that has lain unused for a while. If `streamed`, it goes around the caches where the
 /// processor can. Both ends must be aligned to 16 bytes.

@@ -1,3 +1,4 @@
+#include "base/prefetch.hpp"
 #include "world/copying.hpp"
 
 #include <timewarp/world/detail/graves.hpp>
@@ -28,10 +29,13 @@ const Graves::Grave* Graves::find(Entity entity) const noexcept {
 
 void Graves::dig(Entity entity, Entity went_with) {
     graves_.push_back({entity, went_with, static_cast<std::uint32_t>(parts_.size()), 0});
+    prefetch_after(graves_.data() + graves_.size());
+    prefetch_after(parts_.data() + parts_.size());
 }
 
 void Graves::bury(TypeId type, const void* value) {
     append_one(values_[type], value);
+    prefetch_after(values_[type][values_[type].size()]);
     parts_.push_back({type, static_cast<Row>(values_[type].size() - 1)});
     ++graves_.back().part_count;
 }

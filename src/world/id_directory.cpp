@@ -9,6 +9,11 @@
 namespace timewarp::detail {
 namespace {
 
+/// Such ids are hashes, so any byte below those that name the part will do.
+std::uint64_t tag_of(Entity entity) noexcept {
+    return entity.id() & 0xff;
+}
+
 /// On average, in a list that is full.
 constexpr std::size_t ids_in_a_part = 8;
 
@@ -17,6 +22,7 @@ constexpr std::size_t ids_in_a_part = 8;
 void IdDirectory::reserve(std::size_t capacity) {
     const std::size_t parts = capacity / ids_in_a_part;
     starts_.resize(parts + 2);
+    tags_.resize(parts);
     shift_ = std::countr_zero(second_series) - std::countr_zero(parts);
 }
 
@@ -55,6 +61,24 @@ Row IdDirectory::rows_before(std::span<const Entity> ids, Entity entity) const n
         if (less < ids_in_a_part) return start + less;
     }
     return start + detail::rows_before(ids.subspan(start, starts_[part + 1] - start), entity);
+}
+
+void IdDirectory::tag(std::span<const Entity> ids) noexcept {
+    for (std::size_t part = 0; part < tags_.size(); ++part) {
+        std::uint64_t tags = 0;
+        for (Row row = starts_[part + 1]; row > starts_[part]; --row) tags = tags << 8 | tag_of(ids[row - 1]);
+        tags_[part] = tags;
+    }
+    tagged_ = true;
+}
+
+Row IdDirectory::guess(Entity entity) const noexcept {
+    constexpr std::uint64_t each_byte = 0x0101010101010101;
+    const auto part = static_cast<std::size_t>((entity.id() & id_number_mask) >> shift_);
+    const std::uint64_t unlike = tags_[part] ^ tag_of(entity) * each_byte;
+    // The lowest byte that is zero is the first to borrow.
+    const std::uint64_t borrowed = (unlike - each_byte) & ~unlike & each_byte << 7;
+    return starts_[part] + static_cast<Row>(std::countr_zero(borrowed)) / 8;
 }
 
 /// The first entry of starts_ that counts `entity`.

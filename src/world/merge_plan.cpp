@@ -151,7 +151,7 @@ bool MergePlan::narrow(Row first, Row count) noexcept {
 void MergePlan::copy_pieces(void* to, const void* from, std::size_t row_bytes) const noexcept {
     auto* const out = static_cast<std::byte*>(to);
     const auto* const in = static_cast<const std::byte*>(from);
-    touch_pages(to, size() * row_bytes);
+    claim(to, size() * row_bytes);
     for (const Piece& piece : pieces_) {
         if (piece.count == 0) continue;
         std::memcpy(out + piece.to * row_bytes, in + piece.first * row_bytes, piece.count * row_bytes);

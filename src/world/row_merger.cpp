@@ -6,6 +6,12 @@
 #include <cstring>
 
 namespace timewarp::detail {
+namespace {
+
+/// With fewer, a frame is little more than its copies.
+constexpr std::size_t many_pieces = 64;
+
+} // namespace
 
 RowMerger::RowMerger(std::size_t columns) {
     alike_.reserve(columns);
@@ -93,6 +99,7 @@ void RowMerger::shift_in_place() noexcept {
         if (!can_shift(*column)) continue;
         fill_in_arrivals(*column, column->values_);
         column->rows_ = after_;
+        column->churned_ = plan_.pieces().size() >= many_pieces;
         column->discard_unmerged();
     }
 }

@@ -1,3 +1,4 @@
+#include "base/noinline.hpp"
 #include "world/copying.hpp"
 
 #include <timewarp/codec/detail/hash.hpp>
@@ -101,10 +102,24 @@ void RowSet::seal() noexcept {
 
 void RowSet::go_home() noexcept {
     if (host_ != nullptr) std::exchange(host_, nullptr)->release();
+    first_in_host_ = 0;
     home_->give(this);
 }
 
 Row RowSet::look_up(Entity entity) const {
+    const IdDirectory& directory = (host_ != nullptr ? host_ : this)->directory_;
+    if (directory.tagged()) {
+        // The processor takes the guess for right, and fetches the row's values beside its id.
+        const Row row = directory.guess(entity) - first_in_host_;
+        if (row < ids_.size() && ids_[row] == entity) [[likely]] {
+            last_asked_ = entity;
+            return last_answer_ = row;
+        }
+    }
+    return search_and_remember(entity);
+}
+
+TIMEWARP_NOINLINE Row RowSet::search_and_remember(Entity entity) const {
     last_answer_ = search(entity);
     last_asked_ = entity;
     return last_answer_;
@@ -117,17 +132,22 @@ Row RowSet::search(Entity entity) const {
         const Row row = host_->find(entity) - first_in_host_;
         return row < ids_.size() ? row : no_row;
     }
-    if (!is_derived(entity) && ids_.size() > largest_unindexed) {
-        // An index costs about as much to build as one search for every eight rows. Waiting that long wastes
-        // at most half, and spares the sets that last a single frame.
-        if (!index_.built() && ++searches_ > ids_.size() / 8) {
-            index_.reserve(own_ids_.capacity());
-            index_.build(ids_);
-        }
-        if (index_.built()) return index_.find(ids_.data(), entity);
+    // An index or tags cost about as much to make as one search for every eight rows. Waiting that long
+    // wastes at most half, and spares the sets that last a single frame.
+    if (ids_.size() > largest_unindexed && ++searches_ > ids_.size() / 8) {
+        if (!is_derived(entity)) return find_in_index(entity);
+        if (directory_.built() && !directory_.tagged()) directory_.tag(ids_);
     }
     const Row row = own_rows_before(entity);
     return row < ids_.size() && ids_[row] == entity ? row : no_row;
+}
+
+Row RowSet::find_in_index(Entity entity) const {
+    if (!index_.built()) {
+        index_.reserve(own_ids_.capacity());
+        index_.build(ids_);
+    }
+    return index_.find(ids_.data(), entity);
 }
 
 RowSetRef RowSetPool::part_of(const RowSetRef& whole, Row first, Row count) {

@@ -161,7 +161,8 @@ private:
     void save_row(Row row);
     void save_whole();
     void save_whole_afresh();
-    void copy_values_to(Journal& whole) const noexcept;
+    void copy_values_to(Journal& whole) noexcept;
+    void copy_large_to(Journal& whole, std::size_t bytes) noexcept;
     void adopt_whole(Journal* whole);
     void note_unmerged();
 
@@ -169,15 +170,19 @@ private:
     RowSetRef rows_;
     ValueArray values_;
     Journal* journal_ = nullptr;
-    std::size_t log_room_ = 0;              ///< How many more rows write() may log by itself.
-    std::size_t streamed_bytes_ = SIZE_MAX; ///< From this size, if it is large, it is saved past the caches.
+    std::size_t log_room_ = 0; ///< How many more rows write() may log by itself.
     bool saved_whole_ = false;
     bool unmerged_ = false;
     bool quantised_;
+    bool churned_ = false; ///< Whether rows came and went all over it since it was last saved whole.
     TypeId id_;
     std::vector<Row> removed_;
     std::vector<std::uint64_t> hidden_; ///< A bit for each row.
     NewRows new_rows_;
+    /// From these sizes a large column is saved past the caches: by what a window's copies take, and by what
+    /// the last replay's did, if there has been one.
+    std::size_t streamed_for_window_ = SIZE_MAX;
+    std::size_t streamed_for_replay_ = SIZE_MAX;
     JournalPool journals_;
     const StateType* type_;
     ColumnActivity* activity_;

@@ -81,7 +81,9 @@ private:
     void go_home() noexcept;
     [[nodiscard]] Row own_rows_before(Entity entity) const noexcept;
     [[nodiscard]] Row look_up(Entity entity) const;
+    [[nodiscard]] Row search_and_remember(Entity entity) const;
     [[nodiscard]] Row search(Entity entity) const;
+    [[nodiscard]] Row find_in_index(Entity entity) const;
 
     ConsecutiveIds consecutive_;
     mutable Entity last_asked_;
