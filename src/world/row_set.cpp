@@ -96,7 +96,7 @@ void RowSet::seal() noexcept {
     directory_.clear();
     index_.clear();
     fetched_ = false;
-    searches_ = 0;
+    derived_searches_ = other_searches_ = 0;
     hash_ = 0;
 }
 
@@ -132,11 +132,15 @@ Row RowSet::search(Entity entity) const {
         const Row row = host_->find(entity) - first_in_host_;
         return row < ids_.size() ? row : no_row;
     }
-    // An index or tags cost about as much to make as one search for every eight rows. Waiting that long
-    // wastes at most half, and spares the sets that last a single frame.
-    if (ids_.size() > largest_unindexed && ++searches_ > ids_.size() / 8) {
-        if (!is_derived(entity)) return find_in_index(entity);
-        if (directory_.built() && !directory_.tagged()) directory_.tag(ids_);
+    if (ids_.size() > largest_unindexed) {
+        // An index or tags cost about as much to make as one search for every eight rows. Waiting that long
+        // wastes at most half, and spares the sets that last a single frame.
+        const std::size_t enough = ids_.size() / 8;
+        if (!is_derived(entity)) {
+            if (++other_searches_ > enough) return find_in_index(entity);
+        } else if (!directory_.tagged() && ++derived_searches_ > enough) {
+            directory_.tag(ids_);
+        }
     }
     const Row row = own_rows_before(entity);
     return row < ids_.size() && ids_[row] == entity ? row : no_row;

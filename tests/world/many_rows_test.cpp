@@ -72,7 +72,8 @@ TEST_CASE("thousands of rows keep their values as others come and go and are rol
             const std::uint64_t first = world.spawn_by(parent).id() + 1;
             for (std::uint64_t id = first; id < first + crowded; ++id)
                 world.spawn_as(tw::Entity::from_bits(id), Mark{id});
-            for (int i = 0; i < 2000; ++i) spawn_marked(world);
+            // Enough for the column to be saved past the caches after a busy frame.
+            for (int i = 0; i < 4500; ++i) spawn_marked(world);
         });
         std::map<tw::Frame, std::ptrdiff_t> growth;
         game.system("churn", [&](tw::World& world, const tw::Step& step) {

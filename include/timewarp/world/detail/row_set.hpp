@@ -96,7 +96,8 @@ private:
     std::vector<Entity> own_ids_;
     mutable IdDirectory directory_;
     mutable IdIndex index_;
-    mutable std::size_t searches_ = 0;
+    mutable std::size_t derived_searches_ = 0; ///< For ids from spawn_by(), which have built the directory.
+    mutable std::size_t other_searches_ = 0;
     mutable std::uint64_t hash_ = 0; ///< Zero until it is asked for.
     Pool<RowSet>* home_;
 };
