@@ -5,6 +5,7 @@
 #include "sync/snapshot_receiver.hpp"
 #include "sync/stamp.hpp"
 #include "sync/yard.hpp"
+#include "world/entity_coding.hpp"
 
 #include <timewarp/codec/encode.hpp>
 #include <timewarp/math/random.hpp>
@@ -131,6 +132,55 @@ TEST_CASE("deltas from one baseline give the right values in either order and ea
             CHECK(link.known(26).find<Door>(door)->value == 110);
             CHECK(third[0].bytes.size() <= 5);
         }
+    }
+}
+
+TEST_CASE("a delta for an entity that is long forgotten does not reach the one that took its place") {
+    const tw::Timeline server(make_game());
+    const Rules& rules = *rules_of(server);
+    RecordCoder coder(*rules.schema);
+    const tw::Snapshot state = *server.snapshot(0);
+    const tw::ByteView made = coder.record_of(data_of(state), door);
+    const tw::Bytes record(made.begin(), made.end());
+    const tw::Entity heir = tw::Entity::from_id(901);
+    const tw::Frame later = 3 * history_frames(rules.options.tick_rate);
+
+    for (const int handle : {0, 1}) {
+        CAPTURE(handle);
+        SnapshotReceiver receiver(rules);
+        const auto read = [&](tw::Frame frame, const auto& write_entries) {
+            const tw::Bytes part = bits_of([&](BitWriter& out) {
+                out.put_varint(1); // The baseline is the frame before.
+                write_entries(out);
+                put_entry_kind(out, EntryKind::end);
+                out.put_bool(false);
+                out.put_varint(static_cast<std::uint64_t>(Unlisted::unknown));
+            });
+            BitReader in(part);
+            return receiver.read_part(in, frame, 0, {});
+        };
+        const auto whole = [&](int name, tw::Entity entity) {
+            return [&, name, entity](BitWriter& out) {
+                put_entry_kind(out, EntryKind::whole);
+                out.put_signed_varint(name);
+                put_entity(out, entity);
+                coder.write(out, record, std::nullopt);
+            };
+        };
+        const auto door_gone = [](BitWriter& out) {
+            put_entry_kind(out, EntryKind::gone);
+            put_entity(out, door);
+        };
+        const auto delta = [&](BitWriter& out) {
+            put_entry_kind(out, EntryKind::delta);
+            out.put_signed_varint(handle);
+            coder.write(out, record, record);
+        };
+        REQUIRE(read(1, whole(0, door)) == Reading::sound);
+        REQUIRE(read(2, door_gone) == Reading::sound);
+        REQUIRE(read(later, [](BitWriter&) {}) == Reading::sound);
+        REQUIRE(read(later + 1, whole(1, heir)) == Reading::sound);
+        CHECK(read(later + 2, delta) == (handle == 1 ? Reading::sound : Reading::malformed));
     }
 }
 
@@ -264,6 +314,33 @@ TEST_CASE("the authority's frames all arrive as they were through loss and reord
     }
     CHECK(checked > 980);
     CHECK(spills == 10);
+}
+
+TEST_CASE("an input that is relayed ahead of its frame keeps its value and none of its flags") {
+    tw::Timeline server(make_game());
+    const Rules& rules = *rules_of(server);
+    FrameLog log(rules);
+    server.advance();
+    log.add(1, *server.inputs(1), *effects_of(server, 1));
+    const tw::PlayerInput early{.value = tw::encode(Pad{.knock = true}),
+                                .guessed = true,
+                                .joined = true,
+                                .left = true,
+                                .join_data = tw::encode(Team{3})};
+    const auto held = [&](tw::Frame frame, tw::Player player) {
+        return frame == 2 && player == 1 ? &early : nullptr;
+    };
+    const auto no_spill = [](FunctionRef<void(BitWriter&)>) { return false; };
+    const tw::Bytes packet =
+        bits_of([&](BitWriter& out) { FrameSender().write(out, packet_bits, 1, log, {}, held, no_spill); });
+
+    FrameReceiver receiver(rules);
+    BitReader in(packet);
+    REQUIRE(receiver.read(in, 1, {}) == Reading::sound);
+    REQUIRE(receiver.relayed().size() == 1);
+    CHECK(receiver.relayed()[0].frame == 2);
+    CHECK(receiver.relayed()[0].player == 1);
+    CHECK(receiver.relayed()[0].input == tw::PlayerInput{.value = early.value});
 }
 
 } // namespace streams_test
