@@ -8,8 +8,12 @@
 namespace timewarp::detail {
 namespace {
 
-/// With fewer, a frame is little more than its copies.
-constexpr std::size_t many_pieces = 64;
+/// Whether rows come and go in so many places that a frame is much more than its copies.
+bool churns(const MergePlan& plan) noexcept {
+    constexpr std::ptrdiff_t many_runs = 64;
+    const auto has_rows = [](const MergePlan::Piece& piece) { return piece.count != 0; };
+    return std::ranges::count_if(plan.pieces(), has_rows) >= many_runs;
+}
 
 } // namespace
 
@@ -95,11 +99,12 @@ void RowMerger::shift_in_place() noexcept {
             shifted_.push_back(&column->values_);
     }
     plan_.shift_pieces(shifted_);
+    const bool churned = !shifted_.empty() && churns(plan_);
     for (Column* column : alike_) {
         if (!can_shift(*column)) continue;
         fill_in_arrivals(*column, column->values_);
         column->rows_ = after_;
-        column->churned_ = plan_.pieces().size() >= many_pieces;
+        column->churned_ = column->churned_ || churned;
         column->discard_unmerged();
     }
 }

@@ -72,7 +72,7 @@ TEST_CASE("thousands of rows keep their values as others come and go and are rol
             const std::uint64_t first = world.spawn_by(parent).id() + 1;
             for (std::uint64_t id = first; id < first + crowded; ++id)
                 world.spawn_as(tw::Entity::from_bits(id), Mark{id});
-            // Enough for the column to be saved past the caches after a busy frame.
+            // With this window, enough for the column to be saved past the caches after a busy frame.
             for (int i = 0; i < 4500; ++i) spawn_marked(world);
         });
         std::map<tw::Frame, std::ptrdiff_t> growth;
@@ -88,7 +88,7 @@ TEST_CASE("thousands of rows keep their values as others come and go and are rol
             }
             for (auto left = world.random().below(80); left > 0; --left, ++grown) spawn_marked(world);
         });
-        tw::Timeline timeline(game, {.seed = 7, .stop_early = false});
+        tw::Timeline timeline(game, {.window = 64, .seed = 7, .stop_early = false});
         std::ptrdiff_t expected = std::ssize(timeline.world().column<Mark>());
         for (tw::Frame frame = 1; frame <= 30; ++frame) {
             const std::optional<std::uint64_t> before = timeline.checksum(frame - 1);

@@ -174,7 +174,7 @@ private:
     bool saved_whole_ = false;
     bool unmerged_ = false;
     bool quantised_;
-    bool churned_ = false; ///< Whether rows came and went all over it since it was last saved whole.
+    bool churned_ = false; ///< Whether its rows were shifted in many runs since it was last saved large.
     TypeId id_;
     std::vector<Row> removed_;
     std::vector<std::uint64_t> hidden_; ///< A bit for each row.

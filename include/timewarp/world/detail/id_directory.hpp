@@ -16,7 +16,7 @@ namespace timewarp::detail {
 /// list when a few ids come and go.
 ///
 /// A list that lasts is worth *tags* as well: a byte of each of a part's first ids. They are small enough to
-/// stay in the caches, and nearly always tell the row without a look at the ids.
+/// stay in the caches, and mostly guess the row, so that only its id need be read.
 class IdDirectory {
 public:
     /// Fixes the number of parts, for lists of up to `capacity` ids, a power of two from 64.
