@@ -13,9 +13,9 @@ namespace timewarp::detail {
 template <class T> class Ring {
 public:
     explicit Ring(std::int64_t capacity, const T& blank = {})
-        : places_(static_cast<std::size_t>(capacity), Place{vacant, blank}) {}
+        : places_(static_cast<std::size_t>(capacity), Place{vacant, blank}), capacity_(capacity) {}
 
-    [[nodiscard]] std::int64_t capacity() const noexcept { return std::ssize(places_); }
+    [[nodiscard]] std::int64_t capacity() const noexcept { return capacity_; }
 
     /// Null unless `number` has its place.
     [[nodiscard]] const T* find(std::int64_t number) const noexcept {
@@ -29,7 +29,9 @@ public:
 
     /// Gives `number`, which is not negative, its place, with whatever value was there.
     T& claim(std::int64_t number) noexcept {
-        Place& place = places_[index(number)];
+        const std::size_t at = index(number);
+        lap_start_ = number - static_cast<std::int64_t>(at);
+        Place& place = places_[at];
         place.number = number;
         return place.value;
     }
@@ -53,7 +55,7 @@ public:
         for (Place& place : places_) {
             if (place.number != vacant) larger.claim(place.number) = std::move(place.value);
         }
-        places_.swap(larger.places_);
+        *this = std::move(larger);
     }
 
     void clear() noexcept {
@@ -68,11 +70,16 @@ private:
         T value;
     };
 
+    /// Most numbers are near the last that was claimed, and are spared a slow division.
     [[nodiscard]] std::size_t index(std::int64_t number) const noexcept {
-        return static_cast<std::size_t>(number) % places_.size();
+        const auto at = static_cast<std::size_t>(number - lap_start_ + (number < lap_start_ ? capacity_ : 0));
+        return at < static_cast<std::size_t>(capacity_) ? at
+                                                        : static_cast<std::size_t>(number) % places_.size();
     }
 
     std::vector<Place> places_;
+    std::int64_t capacity_;
+    std::int64_t lap_start_ = 0; ///< A multiple of the capacity.
 };
 
 } // namespace timewarp::detail

@@ -4,5 +4,5 @@ target_link_libraries(timewarp-test-yard PUBLIC timewarp-test-support)
 timewarp_warnings(timewarp-test-yard)
 
 timewarp_add_tests(sync
-  SOURCES entity_versions_test.cpp input_deltas_test.cpp limits_test.cpp repair_test.cpp streams_test.cpp
+  SOURCES entity_versions_test.cpp input_deltas_test.cpp limits_test.cpp repair_test.cpp ring_test.cpp streams_test.cpp
   LIBRARIES timewarp-test-yard)
