@@ -289,43 +289,30 @@ TIMEWARP_FLATTEN void InputLog::resolve_said(Frame frame, std::size_t player, co
 TIMEWARP_FLATTEN void InputLog::predict(Frame first, Frame last, std::size_t player, Mismatch* mismatch) {
     const Frame basis = used_at(first - 1, player).basis;
     const UsedInput& known = input_of_basis(basis, player);
-    const ViewLag view_lag = known.marks.view_lag;
+    const InputMarks marks{known.marks.view_lag};
     InputPredictor& predictor = seats_[player].predictor;
     predictor.start_from(known.value, coder_);
     const Frame last_held = basis + predictor.held_until(first - basis, last - basis);
-    for (Frame end = std::max(first, last_held); first <= last; first = ++end)
-        fill(first, end, player, {predictor.at(first - basis, coder_), view_lag, basis}, mismatch);
-}
-
-inline void InputLog::fill(Frame first, Frame last, std::size_t player, const Guess& guess,
-                           Mismatch* mismatch) {
-    const auto [value, view_lag, basis] = guess;
-    const InputMarks marks{view_lag};
-    if (mismatch != nullptr) {
-        // A mismatch needs to know only of the first frame that changes and the last.
-        const auto stays = [&, &encoded = *value.encoded](Frame frame) {
-            UsedInput& used = used_at(frame, player);
-            used.basis = guess.basis;
-            if (used.value == encoded && used.marks == marks) return true;
-            mismatch->input(frame, static_cast<Player>(player), used.value, encoded);
-            return false;
-        };
-        while (first <= last && stays(first)) ++first;
-        while (first < last && stays(last)) --last;
-    }
 
     const TypeInfo& type = type_->info;
     const std::size_t stride = players_;
     const std::span ring(used_);
-    for (std::size_t cell = place_of(first) * stride + player; first <= last; ++first) {
-        UsedInput& used = ring[cell];
-        assign_small_value(type, values_[cell], value.decoded);
-        used.value = *value.encoded;
-        used.marks = marks;
-        used.predicted = true;
-        used.basis = basis;
-        cell += stride;
-        if (cell >= ring.size()) cell = player;
+    std::size_t cell = place_of(first) * stride + player;
+    for (Frame frame = first; frame <= last;) {
+        const InputValue value = predictor.at(frame - basis, coder_);
+        for (const Frame end = std::max(frame, last_held); frame <= end; ++frame) {
+            UsedInput& used = ring[cell];
+            if (used.value != *value.encoded || used.marks != marks) {
+                if (mismatch != nullptr)
+                    mismatch->input(frame, static_cast<Player>(player), used.value, *value.encoded);
+                assign_small_value(type, values_[cell], value.decoded);
+                used.value = *value.encoded;
+                used.marks = marks;
+            }
+            used.predicted = true;
+            used.basis = basis;
+            cell = cell + stride < ring.size() ? cell + stride : player;
+        }
     }
 }
 

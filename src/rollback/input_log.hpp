@@ -95,12 +95,6 @@ private:
         Frame last_said = no_frame; ///< Nothing has been said of a later frame.
     };
 
-    struct Guess {
-        InputValue value;
-        ViewLag view_lag;
-        Frame basis;
-    };
-
     /// For a frame that the ring holds, or the next. It is asked twice a frame, and so does not divide.
     [[nodiscard]] std::size_t place_of(Frame frame) const noexcept {
         const Frame place = frame - lap_start_;
@@ -126,8 +120,6 @@ private:
     void resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch);
     void resolve_said(Frame frame, std::size_t player, const Given& given, Mismatch* mismatch);
     void predict(Frame first, Frame last, std::size_t player, Mismatch* mismatch);
-    /// Has frames of which nothing is said run with one prediction.
-    void fill(Frame first, Frame last, std::size_t player, const Guess& guess, Mismatch* mismatch);
     void resolve_commands(Frame frame, Mismatch* mismatch);
 
     Simulation* simulation_;
