@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/prefetch.hpp"
+
 #include <timewarp/world/detail/column.hpp>
 
 #include <boost/circular_buffer.hpp>
@@ -136,6 +138,7 @@ private:
             streak_.next = slot + 2;
             streak_.pair = pair = pair + 1 != ring_end_ ? pair + 1 : ring_begin_;
             passed = std::exchange((*pair)[1], nullptr);
+            prefetch(passed); // It is recycled a frame later.
         }
         if (Journal* older = std::exchange(superseded_whole_, passed)) column_->recycle_whole(older);
     }

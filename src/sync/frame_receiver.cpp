@@ -48,6 +48,7 @@ Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
     if (before != Before::abandoned) make_room(last);
     const ConfirmedFrame* base = before == Before::acknowledged ? find(first - 1) : nullptr;
     if (before == Before::acknowledged && base == nullptr) return Reading::stale;
+    if (base != nullptr) prefetch_elements(base->inputs.players);
 
     // A run repeats all that is not yet acknowledged, and most of that has come before.
     const Frame known = held_.lead_of({first, last});
