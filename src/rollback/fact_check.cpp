@@ -25,7 +25,7 @@ bool identical(ColumnView a, ColumnView b) noexcept {
 void FactCheck::operator()(FrameFacts& facts, std::span<ValueCoder> coders) {
     bool agreed = true;
     for (FrameFacts::Whole& whole : facts.snapshots()) {
-        if (agreed && whole.news) agreed = agrees(*whole.snapshot) && !may_reorder_deaths(facts);
+        if (agreed && whole.news) agreed = agrees(whole) && !may_reorder_deaths(facts);
         whole.news = false;
     }
     for (FrameFacts::Record& fact : facts.singles()) {
@@ -45,23 +45,28 @@ bool FactCheck::may_reorder_deaths(FrameFacts& facts) {
     return true;
 }
 
-bool FactCheck::agrees(const SnapshotData& snapshot) {
+bool FactCheck::agrees(FrameFacts::Whole& whole) {
+    const SnapshotData& snapshot = *whole.snapshot;
+    bool all_identical = true;
     const Covered covered(*schema_, snapshot.coverage,
                           history_->view(frame_, schema_->outside_rollback()).ids);
     const auto column_agrees = [&](const StateType& type) {
         const ColumnView predicted = history_->view(frame_, type.id);
         const ColumnView stated = snapshot.columns[type.id].view();
-        return identical(predicted, stated) ||
-               visit_differences(predicted, stated, covered.sameness(),
+        if (identical(predicted, stated)) return true;
+        all_identical = false;
+        return visit_differences(predicted, stated, covered.sameness(),
                                  [&](Entity entity, const void* ours, const void* theirs) {
                                      return !covered(entity) || tolerate(type, entity, ours, theirs);
                                  });
     };
     // Existence goes first, as the better cause: a missing entity lacks all its components too.
     if (!column_agrees((*schema_)[schema_->alive()])) return false;
-    return std::ranges::all_of(schema_->types(), [&](const StateType& type) {
+    const bool agreed = std::ranges::all_of(schema_->types(), [&](const StateType& type) {
         return type.id == schema_->alive() || !covered(type) || column_agrees(type);
     });
+    whole.in_history = all_identical && snapshot.coverage == Coverage{};
+    return agreed;
 }
 
 bool FactCheck::agrees(const Fact& fact, const void* value) {

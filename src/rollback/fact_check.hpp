@@ -20,7 +20,7 @@ public:
     [[nodiscard]] bool tolerated() const noexcept { return tolerated_; }
 
 private:
-    [[nodiscard]] bool agrees(const SnapshotData& snapshot);
+    [[nodiscard]] bool agrees(FrameFacts::Whole& whole);
     [[nodiscard]] bool agrees(const Fact& fact, const void* value);
 
     /// A snapshot that matches the state still goes before the frame's other facts, and so may change whom

@@ -3,6 +3,7 @@
 #include "rollback/fact_check.hpp"
 #include "world/covered.hpp"
 #include "world/lifecycle.hpp"
+#include "world/snapshots.hpp"
 
 #include <timewarp/base/detail/scope_exit.hpp>
 
@@ -13,7 +14,8 @@ namespace timewarp::detail {
 FactLog::FactLog(Simulation& simulation, const History& history, const TimelineOptions& options)
     : simulation_(&simulation), store_(&store_of(simulation.world())), history_(&history),
       tolerant_(!options.ignore_tolerances),
-      facts_(options.window + options.horizon + 2, FrameFacts(snapshots_)) {}
+      facts_(options.window + options.horizon + 2, FrameFacts(snapshots_)),
+      given_up_(options.window + 1, never) {}
 
 void FactLog::add(Frame frame, const StateType& type, Entity entity, const void* value) {
     if (value == nullptr) {
@@ -34,13 +36,18 @@ Status FactLog::add(const SnapshotData& like, FunctionRef<void(SnapshotData&)> f
         if (static_cast<std::size_t>(others) >= max_snapshots_per_frame) return Status::full;
     }
     if (stock_) stock_->top_up(snapshots_, like);
+    SnapshotData* snapshot = fill_spare(fill);
+    amend(snapshot->frame).add(snapshot);
+    return Status::ok;
+}
+
+SnapshotData* FactLog::fill_spare(FunctionRef<void(SnapshotData&)> fill) {
     SnapshotData* snapshot =
         snapshots_.take([this] { return std::make_unique<SnapshotData>(store_->shared_schema()); }, false);
     ScopeExit give_back([&] { snapshots_.give(snapshot); });
     fill(*snapshot);
     give_back.release();
-    amend(snapshot->frame).add(snapshot);
-    return Status::ok;
+    return snapshot;
 }
 
 void FactLog::check(Frame now, Mismatch& mismatch) {
@@ -73,6 +80,12 @@ void FactLog::apply(Frame frame, FunctionRef<void(Entity)> revived) {
 }
 
 const void* FactLog::stated(Frame frame, const StateType& type, Entity entity) const {
+    if (given_up(frame)) {
+        store_->merge(); // or a later read could move the value
+        const Coverage usual;
+        const Covered covered(store_->schema(), usual, std::span<const Entity>());
+        return covered(type) && covered(entity) ? history_->find(frame, entity, type.id) : nullptr;
+    }
     FrameFacts* facts = facts_.find(frame);
     if (facts == nullptr || facts->find(entity, store_->schema().alive()) != nullptr) return nullptr;
     if (const FrameFacts::Record* fact = facts->find(entity, type.id)) {
@@ -87,14 +100,37 @@ const void* FactLog::stated(Frame frame, const StateType& type, Entity entity) c
     return nullptr;
 }
 
+void FactLog::settle(Frame first, Frame last) noexcept {
+    // Without a stock, the pool would be left short for a run of mispredictions, and would allocate then.
+    if (!stock_ || !stock_->suffices()) return;
+    for (Frame frame = first; frame <= last; ++frame) {
+        const FrameFacts* facts = facts_.find(frame);
+        if (facts == nullptr || !facts->in_history()) continue;
+        facts_.erase(frame);
+        given_up_[frame] = frame;
+    }
+}
+
+void FactLog::recall(Frame first) {
+    for (Frame frame = first; frame <= newest_; ++frame) {
+        if (!given_up(frame)) continue;
+        facts_.obtain(frame).add(fill_spare([&](SnapshotData& spare) {
+            take_snapshot(spare, frame, {}, [&](TypeId type) { return history_->view(frame, type); });
+        }));
+        given_up_[frame] = never;
+    }
+}
+
 void FactLog::advance_to(Frame newest, Frame oldest) noexcept {
+    oldest_ = oldest;
     newest_ = newest;
     facts_.erase(oldest - 1);
 }
 
 void FactLog::reset(Frame frame) noexcept {
     facts_.clear();
-    newest_ = last_unsettled_ = frame;
+    std::ranges::fill(given_up_, never);
+    oldest_ = newest_ = last_unsettled_ = frame;
     unchecked_from_ = never;
 }
 

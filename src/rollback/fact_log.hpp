@@ -43,6 +43,12 @@ public:
     /// What the facts say of a value, or null. Valid until the next call.
     [[nodiscard]] const void* stated(Frame frame, const StateType& type, Entity entity) const;
 
+    /// No more will be said of these frames, which are not stale(). A snapshot that only repeats the history
+    /// is given up, and its memory serves the next while it is still in the caches.
+    void settle(Frame first, Frame last) noexcept;
+    /// Takes those of the frames from `first` on out of the history again, before a replay overwrites it.
+    void recall(Frame first);
+
     void advance_to(Frame newest, Frame oldest) noexcept;
     void reset(Frame frame) noexcept;
 
@@ -51,6 +57,10 @@ private:
     static constexpr std::size_t max_snapshots_per_frame = 1024;
 
     [[nodiscard]] FrameFacts& amend(Frame frame);
+    [[nodiscard]] SnapshotData* fill_spare(FunctionRef<void(SnapshotData&)> fill);
+    [[nodiscard]] bool given_up(Frame frame) const noexcept {
+        return frame >= oldest_ && given_up_[frame] == frame;
+    }
 
     Simulation* simulation_;
     Store* store_;
@@ -59,6 +69,8 @@ private:
     Pool<SnapshotData> snapshots_;
     std::optional<SnapshotStock> stock_;
     FrameMap<FrameFacts> facts_;
+    FrameRing<Frame> given_up_; ///< A frame is in its own place if the history stands for its snapshot.
+    Frame oldest_ = 0;
     Frame newest_ = 0;
     Frame unchecked_from_ = never;
     Frame last_unsettled_ = 0;

@@ -53,7 +53,7 @@ const FrameFacts::Record* FrameFacts::find(Entity entity, TypeId type) {
 void FrameFacts::apply(Store& store, std::span<ValueCoder> coders, FunctionRef<void(Entity)> make_alive) {
     for (Whole& whole : snapshots_) {
         apply_snapshot(store, *whole.snapshot, make_alive);
-        whole.news = false;
+        whole.news = whole.in_history = false;
     }
     const Column& outside = store.column(store.schema().outside_rollback());
     const auto exempt = [&](Entity entity) { return outside.find(entity) != nullptr; };

@@ -31,6 +31,7 @@ public:
     struct Whole {
         SnapshotData* snapshot;
         bool news;
+        bool in_history = false; ///< It covers the usual, and the frame's state has the very same bytes.
     };
 
     /// Snapshots come from `pool`, and go back to it.
@@ -52,6 +53,11 @@ public:
 
     /// In the order of arrival.
     [[nodiscard]] std::span<Whole> snapshots() noexcept { return snapshots_; }
+
+    /// Whether they say nothing that the history does not hold.
+    [[nodiscard]] bool in_history() const noexcept {
+        return snapshots_.size() == 1 && snapshots_.front().in_history && singles_.all().empty();
+    }
 
     /// Makes the store agree with them all. `make_alive` brings a missing entity to life.
     void apply(Store& store, std::span<ValueCoder> coders, FunctionRef<void(Entity)> make_alive);

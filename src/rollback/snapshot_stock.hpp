@@ -13,6 +13,9 @@ public:
         : schema_(std::move(schema)), room_(*schema_, Tracking::replicated), frames_(frames),
           turns_left_(frames) {}
 
+    /// Whether the pool has one for each frame, or soon will.
+    [[nodiscard]] bool suffices() const noexcept { return room_.is_small(); }
+
     /// Call it for each snapshot that comes.
     void top_up(Pool<SnapshotData>& pool, const SnapshotData& coming) {
         // Those that are lent out get more room as they come back.

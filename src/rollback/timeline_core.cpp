@@ -80,7 +80,10 @@ void TimelineCore::reconcile() {
     const Busy busy(*this);
     inputs.revise(mismatch_);
     if (facts.stale()) facts.check(clock.frame, mismatch_);
-    if (requested_) mismatch_.request(*std::exchange(requested_, std::nullopt));
+    if (requested_) {
+        facts.recall(frame_of(*requested_));
+        mismatch_.request(*std::exchange(requested_, std::nullopt));
+    }
     if (broken_off_) mismatch_.request(next_phase_);
     if (mismatch_) roll_back();
     announce_confirmed();
@@ -267,6 +270,7 @@ void TimelineCore::announce_confirmed() {
     const Frame first = std::max(std::exchange(clock.confirmed, final_) + 1, clock.oldest);
     if (first > final_) return;
     inputs.settle(first, final_);
+    facts.settle(first, final_);
     listeners.tell(&TimelineListener::on_confirmed, first, final_);
 }
 

@@ -2,6 +2,7 @@ timewarp_add_tests(rollback SOURCES
   allocation_test.cpp
   driving_test.cpp
   facts_test.cpp
+  final_snapshots_test.cpp
   health_game.cpp
   history_test.cpp
   inputs_test.cpp

@@ -1,0 +1,147 @@
+#include "rollback/health_game.hpp"
+#include "support/allocations.hpp"
+#include "support/check.hpp"
+
+#include <array>
+#include <set>
+
+// A client that reserves its memory gives up each final snapshot that only repeats its history.
+namespace final_snapshots_test {
+
+using namespace health_game;
+
+namespace {
+
+constexpr tw::Frame window = 12;
+
+struct Score {
+    int goals = 0;
+    template <class Archive> void serialize(Archive& archive) { archive(CEREAL_NVP(goals)); }
+};
+
+/// `healing` stands for rules that are reloaded while the game runs.
+tw::Game reloadable_game(const int& healing) {
+    tw::Game game = make_game();
+    game.resource<Score>("Score");
+    game.component<Score>("Notes", {.tracking = tw::Tracking::unsent});
+    game.setup([](tw::World& world) { world.set(a, Score{4}); });
+    game.system("heal", [&healing](tw::World& world, const tw::Step&) {
+        ++world.modify_resource<Score>().goals;
+        world.each<Health>([&](Health& health) { health.hp += healing; });
+    });
+    return game;
+}
+
+tw::Timeline make_client(const tw::Game& game, bool gives_up = true) {
+    return tw::Timeline(game, {.window = window, .role = tw::Role::client, .reserve_memory = gives_up});
+}
+
+void bear_out(tw::Timeline& client, tw::Frame frame) {
+    REQUIRE_OK(client.insert(*client.snapshot(frame)));
+    client.reconcile();
+    REQUIRE_OK(client.confirm(frame));
+}
+
+/// The checksum of each frame, and all that the facts say of it, to a little beyond the window.
+std::vector<std::optional<std::int64_t>> all_that_shows(const tw::Timeline& timeline) {
+    std::vector<std::optional<std::int64_t>> shown;
+    for (tw::Frame frame = timeline.frame() - 2 * window; frame <= timeline.frame() + 1; ++frame) {
+        shown.emplace_back(timeline.checksum(frame));
+        const std::optional<Score> score = timeline.server_snapshot<Score>().at(frame);
+        shown.push_back(score ? std::optional(score->goals) : std::nullopt);
+        for (const tw::Entity entity : {a, b, c}) {
+            const std::optional<Health> health = timeline.server_snapshot<Health>().at(frame, entity);
+            shown.push_back(health ? std::optional(health->hp) : std::nullopt);
+            shown.emplace_back(timeline.server_snapshot<Score>().at(frame, entity).has_value());
+        }
+    }
+    return shown;
+}
+
+/// The same dice do the same to any timeline.
+void do_something(tw::Timeline& client, tw::Random random) {
+    const tw::Frame frame = std::max<tw::Frame>(client.clock().oldest, client.frame() - random.below(4));
+    const std::array coverages{tw::Coverage::only({a}), tw::Coverage::everything(), tw::Coverage{}};
+    tw::Snapshot snapshot = *client.snapshot(frame, coverages[std::min<std::size_t>(random.below(10), 2)]);
+    if (random.chance(0.1)) snapshot.set(a, Health{7});
+
+    if (random.chance(0.01)) client.reset(snapshot);
+    if (random.chance(0.7)) std::ignore = client.insert(snapshot);
+    if (random.chance(0.05)) std::ignore = client.insert_at(frame, c, Health{5});
+    if (random.chance(0.05)) std::ignore = client.despawn_at(frame, c);
+    if (random.chance(0.5)) client.reconcile();
+    if (random.chance(0.05)) std::ignore = client.request_rollback(frame - random.below(window));
+    if (random.chance(0.5)) REQUIRE_OK(client.confirm(frame - random.below(3)));
+    if (random.chance(0.8)) client.advance();
+}
+
+} // namespace
+
+TEST_CASE("a final snapshot that was borne out can be read for as long as the window holds its frame") {
+    const int healing = 0;
+    tw::Timeline client = make_client(reloadable_game(healing));
+    run_to(client, 5);
+    bear_out(client, 3);
+    run_to(client, 3 + window);
+    CHECK(client.server_snapshot<Health>().at(3, a)->hp == 7);
+    CHECK(client.server_snapshot<Score>().at(3)->goals == 3);
+    CHECK_FALSE(client.server_snapshot<Score>().at(3, a));
+    CHECK_FALSE(client.server_snapshot<Health>().at(4, a));
+
+    client.advance();
+    CHECK_FALSE(client.server_snapshot<Health>().at(3, a));
+}
+
+TEST_CASE("a final snapshot that was borne out still rules a replay that would now differ") {
+    int healing = 0;
+    tw::Timeline client = make_client(reloadable_game(healing));
+    run_to(client, 5);
+    REQUIRE_OK(client.request_rollback(2)); // The first takes some memory.
+    bear_out(client, 3);
+
+    healing = 100;
+    REQUIRE_OK(client.request_rollback(2));
+    CHECK(support::allocations_in([&] { client.reconcile(); }) == 0);
+    CHECK(hp(client, a, 3) == 7);
+    CHECK(hp(client, a, 5) == 205);
+    CHECK(client.server_snapshot<Health>().at(3, a)->hp == 7);
+}
+
+TEST_CASE("snapshots that are borne out take turns in the same memory") {
+    const int healing = 0;
+    const auto places_used = [&](bool gives_up) {
+        tw::Timeline client = make_client(reloadable_game(healing), gives_up);
+        tw::Snapshot snapshot = client.blank_snapshot();
+        std::set<const Health*> places;
+        for (tw::Frame frame = 1; frame <= 4 * window; ++frame) {
+            client.advance();
+            REQUIRE(client.snapshot_into(snapshot, frame));
+            if (frame > 2 * window) places.insert(snapshot.find<Health>(a));
+            REQUIRE_OK(client.insert(std::move(snapshot))); // NOLINT(bugprone-use-after-move)
+            REQUIRE_OK(client.confirm(frame));
+        }
+        return std::ssize(places);
+    };
+    CHECK(places_used(true) <= 3);
+    CHECK(places_used(false) > window);
+}
+
+TEST_CASE("a client that gives up snapshots shows the same as one that keeps them") {
+    for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+        CAPTURE(seed);
+        tw::Random random(seed);
+        int healing = 0;
+        const tw::Game game = reloadable_game(healing);
+        tw::Timeline keeper = make_client(game, false);
+        tw::Timeline giver = make_client(game);
+        for (int turn = 0; turn < 200; ++turn) {
+            if (random.chance(0.1)) ++healing;
+            const tw::Random dice(seed * 1000 + static_cast<std::uint64_t>(turn));
+            do_something(keeper, dice);
+            do_something(giver, dice);
+            REQUIRE(all_that_shows(giver) == all_that_shows(keeper));
+        }
+    }
+}
+
+} // namespace final_snapshots_test
