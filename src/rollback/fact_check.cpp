@@ -10,7 +10,7 @@
 namespace timewarp::detail {
 namespace {
 
-/// A quick answer for the usual column: a small one, predicted right. It may say no of equal columns.
+/// Whether both are small and have the same bytes, as a column that was predicted right usually has.
 bool identical(ColumnView a, ColumnView b) noexcept {
     if (a.ids.size() != b.ids.size()) return false;
     if (a.ids.empty()) return true;
@@ -48,8 +48,8 @@ bool FactCheck::may_reorder_deaths(FrameFacts& facts) {
 bool FactCheck::agrees(FrameFacts::Whole& whole) {
     const SnapshotData& snapshot = *whole.snapshot;
     bool all_identical = true;
-    const Covered covered(*schema_, snapshot.coverage,
-                          history_->view(frame_, schema_->outside_rollback()).ids);
+    const std::span<const Entity> exempt = history_->view(frame_, schema_->outside_rollback()).ids;
+    const Covered covered(*schema_, snapshot.coverage, exempt);
     const auto column_agrees = [&](const StateType& type) {
         const ColumnView predicted = history_->view(frame_, type.id);
         const ColumnView stated = snapshot.columns[type.id].view();
@@ -65,7 +65,7 @@ bool FactCheck::agrees(FrameFacts::Whole& whole) {
     const bool agreed = std::ranges::all_of(schema_->types(), [&](const StateType& type) {
         return type.id == schema_->alive() || !covered(type) || column_agrees(type);
     });
-    whole.in_history = all_identical && snapshot.coverage == Coverage{};
+    whole.in_history = all_identical && exempt.empty() && snapshot.coverage == Coverage{};
     return agreed;
 }
 

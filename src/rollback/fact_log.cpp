@@ -13,7 +13,7 @@ namespace timewarp::detail {
 
 FactLog::FactLog(Simulation& simulation, const History& history, const TimelineOptions& options)
     : simulation_(&simulation), store_(&store_of(simulation.world())), history_(&history),
-      tolerant_(!options.ignore_tolerances),
+      window_(options.window), tolerant_(!options.ignore_tolerances),
       facts_(options.window + options.horizon + 2, FrameFacts(snapshots_)),
       given_up_(options.window + 1, never) {}
 
@@ -102,7 +102,7 @@ const void* FactLog::stated(Frame frame, const StateType& type, Entity entity) c
 
 void FactLog::settle(Frame first, Frame last) noexcept {
     // Without a stock, the pool would be left short for a run of mispredictions, and would allocate then.
-    if (!stock_ || !stock_->suffices()) return;
+    if (!stock_ || !stock_->suffices_for(window_ + 1)) return;
     for (Frame frame = first; frame <= last; ++frame) {
         const FrameFacts* facts = facts_.find(frame);
         if (facts == nullptr || !facts->in_history()) continue;
@@ -127,10 +127,11 @@ void FactLog::advance_to(Frame newest, Frame oldest) noexcept {
     facts_.erase(oldest - 1);
 }
 
-void FactLog::reset(Frame frame) noexcept {
+void FactLog::reset(const SnapshotData& start) noexcept {
+    if (stock_) stock_->note(start);
     facts_.clear();
     std::ranges::fill(given_up_, never);
-    oldest_ = newest_ = last_unsettled_ = frame;
+    oldest_ = newest_ = last_unsettled_ = start.frame;
     unchecked_from_ = never;
 }
 

@@ -46,11 +46,12 @@ public:
     /// No more will be said of these frames, which are not stale(). A snapshot that only repeats the history
     /// is given up, and its memory serves the next while it is still in the caches.
     void settle(Frame first, Frame last) noexcept;
-    /// Takes those of the frames from `first` on out of the history again, before a replay overwrites it.
+    /// Copies the snapshots that were given up, from `first` on, out of the history that a replay will
+    /// rewrite.
     void recall(Frame first);
 
     void advance_to(Frame newest, Frame oldest) noexcept;
-    void reset(Frame frame) noexcept;
+    void reset(const SnapshotData& start) noexcept;
 
 private:
     static constexpr Frame never = INT64_MAX;
@@ -59,12 +60,13 @@ private:
     [[nodiscard]] FrameFacts& amend(Frame frame);
     [[nodiscard]] SnapshotData* fill_spare(FunctionRef<void(SnapshotData&)> fill);
     [[nodiscard]] bool given_up(Frame frame) const noexcept {
-        return frame >= oldest_ && given_up_[frame] == frame;
+        return frame >= oldest_ && frame <= newest_ && given_up_[frame] == frame;
     }
 
     Simulation* simulation_;
     Store* store_;
     const History* history_;
+    Frame window_;
     bool tolerant_;
     Pool<SnapshotData> snapshots_;
     std::optional<SnapshotStock> stock_;

@@ -31,7 +31,8 @@ public:
     struct Whole {
         SnapshotData* snapshot;
         bool news;
-        bool in_history = false; ///< It covers the usual, and the frame's state has the very same bytes.
+        bool in_history =
+            false; ///< The frame's state would give this very snapshot, with the default Coverage.
     };
 
     /// Snapshots come from `pool`, and go back to it.

@@ -239,6 +239,13 @@ const UsedInput& InputLog::input_of_basis(Frame basis, std::size_t player) noexc
     return basis > prepared_ + 1 - span_ ? used_at(basis, player) : seats_[player].old_basis;
 }
 
+inline void InputLog::overwrite(std::size_t cell, InputValue value) {
+    EncodedInput& encoded = used_[cell].value;
+    encoded.clear(); // If a copy throws, the cell must not pass for its old value.
+    assign_small_value(type_->info, values_[cell], value.decoded);
+    encoded = *value.encoded;
+}
+
 void InputLog::resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch) {
     Frame unresolved = first;
     for (Frame frame = first; frame <= std::min(last, seats_[player].last_said); ++frame) {
@@ -273,9 +280,8 @@ TIMEWARP_FLATTEN void InputLog::resolve_said(Frame frame, std::size_t player, co
         if (mismatch != nullptr)
             mismatch->input(frame, static_cast<Player>(player), used.value, *value.encoded);
         if (!same_value) {
-            assign_small_value(type_->info, values_[place * players_ + player],
-                               known ? predictor.decoded(said.value, coder_) : value.decoded);
-            used.value = *value.encoded;
+            overwrite(place * players_ + player,
+                      {value.encoded, known ? predictor.decoded(said.value, coder_) : value.decoded});
         }
         if (said.joined) join_data() = said.join_data;
         used.marks = marks;
@@ -294,7 +300,6 @@ TIMEWARP_FLATTEN void InputLog::predict(Frame first, Frame last, std::size_t pla
     predictor.start_from(known.value, coder_);
     const Frame last_held = basis + predictor.held_until(first - basis, last - basis);
 
-    const TypeInfo& type = type_->info;
     const std::size_t stride = players_;
     const std::span ring(used_);
     std::size_t cell = place_of(first) * stride + player;
@@ -305,8 +310,7 @@ TIMEWARP_FLATTEN void InputLog::predict(Frame first, Frame last, std::size_t pla
             if (used.value != *value.encoded || used.marks != marks) {
                 if (mismatch != nullptr)
                     mismatch->input(frame, static_cast<Player>(player), used.value, *value.encoded);
-                assign_small_value(type, values_[cell], value.decoded);
-                used.value = *value.encoded;
+                overwrite(cell, value);
                 used.marks = marks;
             }
             used.predicted = true;

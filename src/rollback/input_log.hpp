@@ -115,6 +115,9 @@ private:
 
     [[nodiscard]] const UsedInput& input_of_basis(Frame basis, std::size_t player) noexcept;
 
+    /// Sets a value of used_ and of values_.
+    void overwrite(std::size_t cell, InputValue value);
+
     /// Each works out one player's inputs, and tells `mismatch`, unless that is null, of those that have
     /// changed. The second is for a frame of which something has been said, and the third for the others.
     void resolve(Frame first, Frame last, std::size_t player, Mismatch* mismatch);

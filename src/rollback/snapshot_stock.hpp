@@ -4,6 +4,8 @@
 
 #include <timewarp/base/detail/pool.hpp>
 
+#include <utility>
+
 namespace timewarp::detail {
 
 /// Keeps a pool supplied with a snapshot for each of so many frames, while those that come are small.
@@ -13,13 +15,19 @@ public:
         : schema_(std::move(schema)), room_(*schema_, Tracking::replicated), frames_(frames),
           turns_left_(frames) {}
 
-    /// Whether the pool has one for each frame, or soon will.
-    [[nodiscard]] bool suffices() const noexcept { return room_.is_small(); }
+    /// Whether it keeps the pool supplied for so many `frames`.
+    [[nodiscard]] bool suffices_for(Frame frames) const noexcept {
+        return room_.is_small() && std::cmp_greater_equal(frames_, frames);
+    }
+
+    /// The next top_up() makes room for this one too. Those that are lent out get it as they come back.
+    void note(const SnapshotData& snapshot) noexcept {
+        if (room_.note(snapshot)) turns_left_ = frames_;
+    }
 
     /// Call it for each snapshot that comes.
     void top_up(Pool<SnapshotData>& pool, const SnapshotData& coming) {
-        // Those that are lent out get more room as they come back.
-        if (room_.note(coming)) turns_left_ = frames_;
+        note(coming);
         if (turns_left_ == 0 || !room_.is_small()) return;
         --turns_left_;
         pool.stock(frames_, [this] { return std::make_shared<SnapshotData>(schema_); });

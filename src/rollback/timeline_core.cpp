@@ -142,7 +142,7 @@ void TimelineCore::reset(const SnapshotData& snapshot, const FrameInputs* frame_
     const Frame frame = snapshot.frame;
     history.clear(frame);
     inputs.reset(frame, frame_inputs);
-    facts.reset(frame);
+    facts.reset(snapshot);
     outboxes[frame].clear();
     exemptions_.reset();
     mismatch_.clear();

@@ -1,5 +1,7 @@
 #include "sync/prediction.hpp"
 
+#include "base/prefetch.hpp"
+
 #include <algorithm>
 
 namespace timewarp::detail {
@@ -90,12 +92,22 @@ void Prediction::judge_own_inputs(Frame frame, const FrameInputs& inputs, News& 
     }
 }
 
+/// A timeline takes a snapshot in exchange for one that it may have held for a window, which is filled next.
+void Prediction::expect_snapshot() const noexcept {
+    for (const SnapshotColumn& column : data_of(snapshot_).columns) {
+        if (column.ids.empty()) continue;
+        prefetch_elements(column.ids);
+        prefetch(column.values.data(), column.ids.size() * column.values.type().size);
+    }
+}
+
 void Prediction::give_snapshots() {
     for (Arrival& arrival : snapshots_->arrivals().after(std::max(start_, timeline_->confirmed_frame()))) {
         if (!arrival.news || !arrival.has_state) continue;
         snapshots_->fill(snapshot_, arrival.frame, arrival.unlisted());
         arrival.news =
             timeline_->insert(std::move(snapshot_)) != Status::ok; // NOLINT(bugprone-use-after-move)
+        for (const SnapshotColumn& column : data_of(snapshot_).columns) prefetch(&column);
     }
 }
 

@@ -35,6 +35,9 @@ public:
     /// server's inputs are not of this game.
     [[nodiscard]] bool jump();
 
+    /// Says that a snapshot is being read, so that the memory for it is at hand by take_in().
+    void expect_snapshot() const noexcept;
+
     /// Gives the timeline what has come, and reconciles. `due` is where the simulation ought to be.
     [[nodiscard]] News take_in(Frame due);
     void run_to(Frame due);

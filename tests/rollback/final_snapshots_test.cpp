@@ -19,6 +19,13 @@ struct Score {
     template <class Archive> void serialize(Archive& archive) { archive(CEREAL_NVP(goals)); }
 };
 
+struct Wind {
+    float speed = 0;
+    template <class Archive> void serialize(Archive& archive) {
+        archive(tw::quantised(CEREAL_NVP(speed), {.min = 0, .max = 10, .step = 1, .wire_only = true}));
+    }
+};
+
 /// `healing` stands for rules that are reloaded while the game runs.
 tw::Game reloadable_game(const int& healing) {
     tw::Game game = make_game();
@@ -40,6 +47,20 @@ void bear_out(tw::Timeline& client, tw::Frame frame) {
     REQUIRE_OK(client.insert(*client.snapshot(frame)));
     client.reconcile();
     REQUIRE_OK(client.confirm(frame));
+}
+
+/// In how many places of memory a warm client is left to fill two windows of snapshots that are borne out.
+std::ptrdiff_t places_of_snapshots(tw::Timeline client) {
+    tw::Snapshot snapshot = client.blank_snapshot();
+    std::set<const Health*> places;
+    for (tw::Frame frame = 1; frame <= 4 * window; ++frame) {
+        client.advance();
+        REQUIRE(client.snapshot_into(snapshot, frame)); // NOLINT(bugprone-use-after-move)
+        if (frame > 2 * window) places.insert(snapshot.find<Health>(a));
+        REQUIRE_OK(client.insert(std::move(snapshot)));
+        REQUIRE_OK(client.confirm(frame));
+    }
+    return std::ssize(places);
 }
 
 /// The checksum of each frame, and all that the facts say of it, to a little beyond the window.
@@ -87,6 +108,7 @@ TEST_CASE("a final snapshot that was borne out can be read for as long as the wi
     CHECK(client.server_snapshot<Score>().at(3)->goals == 3);
     CHECK_FALSE(client.server_snapshot<Score>().at(3, a));
     CHECK_FALSE(client.server_snapshot<Health>().at(4, a));
+    CHECK_FALSE(client.server_snapshot<Health>().at(INT64_MAX, a));
 
     client.advance();
     CHECK_FALSE(client.server_snapshot<Health>().at(3, a));
@@ -96,7 +118,8 @@ TEST_CASE("a final snapshot that was borne out still rules a replay that would n
     int healing = 0;
     tw::Timeline client = make_client(reloadable_game(healing));
     run_to(client, 5);
-    REQUIRE_OK(client.request_rollback(2)); // The first takes some memory.
+    REQUIRE_OK(client.request_rollback(2));
+    client.reconcile(); // The first replay takes some memory.
     bear_out(client, 3);
 
     healing = 100;
@@ -107,23 +130,66 @@ TEST_CASE("a final snapshot that was borne out still rules a replay that would n
     CHECK(client.server_snapshot<Health>().at(3, a)->hp == 7);
 }
 
+TEST_CASE("a final snapshot still says the same of an entity outside rollback after a replay") {
+    tw::Timeline server(make_game());
+    tw::Timeline client = make_client(make_game());
+    client.edit().set(a, tw::OutsideRollback{});
+    run_to(server, 4);
+    run_to(client, 5);
+    REQUIRE_OK(client.insert(*server.snapshot(4)));
+    client.reconcile();
+    REQUIRE_OK(client.confirm(4));
+
+    REQUIRE_OK(client.request_rollback(3));
+    client.reconcile();
+    const std::optional<Health> stated = client.server_snapshot<Health>().at(4, a);
+    REQUIRE(stated);
+    CHECK(stated->hp == 6);
+}
+
+TEST_CASE("a final snapshot still says the same after a replay has moved a wire-only field off its grid") {
+    float gust = 0;
+    tw::Game game;
+    game.resource<Wind>("Wind");
+    game.system("blow",
+                [&gust](tw::World& world, const tw::Step&) { world.modify_resource<Wind>().speed = gust; });
+    tw::Timeline client = make_client(game);
+    run_to(client, 5);
+    REQUIRE_OK(client.insert(*client.snapshot(3)));
+    client.reconcile();
+    gust = 0.25F;
+    REQUIRE_OK(client.request_rollback(1));
+    client.reconcile();
+    REQUIRE_OK(client.confirm(3));
+    CHECK(client.history<Wind>().at(3)->speed == 0.25F);
+    CHECK(client.server_snapshot<Wind>().at(3)->speed == 0);
+}
+
+TEST_CASE("a client whose window is too long to stock keeps its snapshots") {
+    const tw::TimelineOptions options{.window = 4000, .role = tw::Role::client, .reserve_memory = true};
+    CHECK(places_of_snapshots(tw::Timeline(make_game(), options)) > window);
+}
+
+TEST_CASE("every spare snapshot gets room for the world that a client jumped to") {
+    constexpr std::size_t crowd = 40;
+    tw::Timeline server(make_game());
+    const tw::Snapshot start = *server.snapshot(0);
+    for (std::size_t i = 0; i < crowd; ++i) server.edit().spawn(Health{1});
+    server.advance();
+    tw::Timeline client = make_client(make_game());
+    client.reset(*server.snapshot(1));
+    client.reset(start);
+
+    tw::Snapshot snapshot = client.blank_snapshot(1);
+    REQUIRE_OK(client.insert(std::move(snapshot)));
+    // NOLINTNEXTLINE(bugprone-use-after-move): it has been exchanged for a spare.
+    const tw::detail::SnapshotData& spare = tw::detail::data_of(snapshot);
+    CHECK(spare.columns[spare.schema->alive()].ids.capacity() >= crowd);
+}
+
 TEST_CASE("snapshots that are borne out take turns in the same memory") {
-    const int healing = 0;
-    const auto places_used = [&](bool gives_up) {
-        tw::Timeline client = make_client(reloadable_game(healing), gives_up);
-        tw::Snapshot snapshot = client.blank_snapshot();
-        std::set<const Health*> places;
-        for (tw::Frame frame = 1; frame <= 4 * window; ++frame) {
-            client.advance();
-            REQUIRE(client.snapshot_into(snapshot, frame));
-            if (frame > 2 * window) places.insert(snapshot.find<Health>(a));
-            REQUIRE_OK(client.insert(std::move(snapshot))); // NOLINT(bugprone-use-after-move)
-            REQUIRE_OK(client.confirm(frame));
-        }
-        return std::ssize(places);
-    };
-    CHECK(places_used(true) <= 3);
-    CHECK(places_used(false) > window);
+    CHECK(places_of_snapshots(make_client(make_game())) <= 3);
+    CHECK(places_of_snapshots(make_client(make_game(), false)) > window);
 }
 
 TEST_CASE("a client that gives up snapshots shows the same as one that keeps them") {

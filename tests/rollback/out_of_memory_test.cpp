@@ -102,6 +102,20 @@ TEST_CASE("a command for which memory runs out changes nothing and can be given 
     });
 }
 
+TEST_CASE("an input that is taken back after memory ran out in its replay leaves no trace" *
+          doctest::skip(!support::can_deny_memory())) {
+    const std::string untouched = minutes_at_end(make_timeline());
+    bool ran_out = true;
+    for (std::uint64_t granted = 0; ran_out; ++granted) {
+        CAPTURE(granted);
+        tw::Timeline timeline = make_timeline();
+        REQUIRE_OK(timeline.set_input(1, 0, Speech{std::string(300, 'x')}));
+        ran_out = support::runs_out_of_memory(granted, [&] { timeline.reconcile(); });
+        REQUIRE_OK(timeline.set_input(1, 0, Speech{"1"}));
+        CHECK(minutes_at_end(std::move(timeline)) == untouched);
+    }
+}
+
 TEST_CASE("a long input is still repeated after it has left the window if memory ran out on the way" *
           doctest::skip(!support::can_deny_memory())) {
     const Speech speech{std::string(300, 'x')};
