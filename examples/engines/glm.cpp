@@ -64,7 +64,7 @@ void smooth(const Transform& truth) {
             timeline.advance();
             presenter.update(timeline, tw::Time(timeline.frame() * 16ms), 1);
         }
-        return Transform{positions.at(drone).value(), rotations.at(drone).value()};
+        return Transform{*positions.at(drone), *rotations.at(drone)};
     };
 
     play(10);

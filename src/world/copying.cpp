@@ -20,7 +20,7 @@ void copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept {
     auto* out = static_cast<__m128i*>(to);
     const auto* in = static_cast<const __m128i*>(from);
     for (; done + page_bytes <= bytes; done += page_bytes) {
-        if (done + lead < bytes) prefetch(out + lead / sizeof *out); // As in touch_pages().
+        if (done + lead < bytes) prefetch(static_cast<std::byte*>(to) + done + lead); // As in touch_pages().
         for (std::size_t i = 0; i < page_bytes / sizeof *in; i += 4) {
             for (int quarter = 0; quarter < 4; ++quarter) _mm_stream_si128(out++, _mm_load_si128(in++));
         }

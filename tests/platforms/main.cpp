@@ -155,7 +155,7 @@ tw::Result<tw::Recording> play(const tw::Game& game) {
     }
     if (!recorder.finish()) return tw::Failure{recorder.error()};
     std::cout << timeline.stats().rollbacks << " rollbacks, last checksum " << std::hex
-              << timeline.checksum(frames, tw::Coverage::everything()).value() << std::dec << '\n';
+              << *timeline.checksum(frames, tw::Coverage::everything()) << std::dec << '\n';
     return tw::Recording::parse(std::move(bytes));
 }
 
