@@ -64,7 +64,7 @@ void smooth(const Transform& truth) {
             timeline.advance();
             presenter.update(timeline, tw::Time(timeline.frame() * 16ms), 1);
         }
-        return Transform{*positions.at(drone), *rotations.at(drone)};
+        return Transform{positions.at(drone).value(), rotations.at(drone).value()};
     };
 
     play(10);
@@ -84,6 +84,7 @@ void smooth(const Transform& truth) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a missing value is meant to end the run.
 int main() {
     const Transform truth{{1.23F, -0.45F, 0.67F},
                           glm::angleAxis(glm::radians(90.0F), glm::normalize(glm::vec3(1, 2, 3)))};

@@ -155,7 +155,7 @@ tw::Result<tw::Recording> play(const tw::Game& game) {
     }
     if (!recorder.finish()) return tw::Failure{recorder.error()};
     std::cout << timeline.stats().rollbacks << " rollbacks, last checksum " << std::hex
-              << *timeline.checksum(frames, tw::Coverage::everything()) << std::dec << '\n';
+              << timeline.checksum(frames, tw::Coverage::everything()).value() << std::dec << '\n';
     return tw::Recording::parse(std::move(bytes));
 }
 
@@ -181,6 +181,7 @@ int check(const tw::Game& game, const std::string& path) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a missing value is meant to end the run.
 int main(int argc, char** argv) {
     for (const std::string_view warning : tw::float_warnings()) std::cerr << warning << '\n';
     const std::string_view command = argc == 3 ? argv[1] : "";
