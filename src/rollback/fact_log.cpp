@@ -122,7 +122,6 @@ void FactLog::recall(Frame first) {
 }
 
 void FactLog::advance_to(Frame newest, Frame oldest) noexcept {
-    oldest_ = oldest;
     newest_ = newest;
     facts_.erase(oldest - 1);
 }
@@ -131,7 +130,7 @@ void FactLog::reset(const SnapshotData& start) noexcept {
     if (stock_) stock_->note(start);
     facts_.clear();
     std::ranges::fill(given_up_, never);
-    oldest_ = newest_ = last_unsettled_ = start.frame;
+    newest_ = last_unsettled_ = start.frame;
     unchecked_from_ = never;
 }
 

@@ -60,7 +60,7 @@ private:
     [[nodiscard]] FrameFacts& amend(Frame frame);
     [[nodiscard]] SnapshotData* fill_spare(FunctionRef<void(SnapshotData&)> fill);
     [[nodiscard]] bool given_up(Frame frame) const noexcept {
-        return frame >= oldest_ && frame <= newest_ && given_up_[frame] == frame;
+        return frame >= newest_ - window_ && frame <= newest_ && given_up_[frame] == frame;
     }
 
     Simulation* simulation_;
@@ -72,7 +72,6 @@ private:
     std::optional<SnapshotStock> stock_;
     FrameMap<FrameFacts> facts_;
     FrameRing<Frame> given_up_; ///< A frame is in its own place if the history stands for its snapshot.
-    Frame oldest_ = 0;
     Frame newest_ = 0;
     Frame unchecked_from_ = never;
     Frame last_unsettled_ = 0;

@@ -31,8 +31,8 @@ public:
     struct Whole {
         SnapshotData* snapshot;
         bool news;
-        bool in_history =
-            false; ///< The frame's state would give this very snapshot, with the default Coverage.
+        /// The frame's state would give this very snapshot, with the default Coverage.
+        bool in_history = false;
     };
 
     /// Snapshots come from `pool`, and go back to it.

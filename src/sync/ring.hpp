@@ -13,9 +13,9 @@ namespace timewarp::detail {
 template <class T> class Ring {
 public:
     explicit Ring(std::int64_t capacity, const T& blank = {})
-        : places_(static_cast<std::size_t>(capacity), Place{vacant, blank}), capacity_(capacity) {}
+        : places_(static_cast<std::size_t>(capacity), Place{vacant, blank}) {}
 
-    [[nodiscard]] std::int64_t capacity() const noexcept { return capacity_; }
+    [[nodiscard]] std::int64_t capacity() const noexcept { return std::ssize(places_); }
 
     /// Null unless `number` has its place.
     [[nodiscard]] const T* find(std::int64_t number) const noexcept {
@@ -72,13 +72,12 @@ private:
 
     /// Most numbers are near the last that was claimed, and are spared a slow division.
     [[nodiscard]] std::size_t index(std::int64_t number) const noexcept {
-        const auto at = static_cast<std::size_t>(number - lap_start_ + (number < lap_start_ ? capacity_ : 0));
-        return at < static_cast<std::size_t>(capacity_) ? at
-                                                        : static_cast<std::size_t>(number) % places_.size();
+        const auto at =
+            static_cast<std::size_t>(number - lap_start_ + (number < lap_start_ ? capacity() : 0));
+        return at < places_.size() ? at : static_cast<std::size_t>(number) % places_.size();
     }
 
     std::vector<Place> places_;
-    std::int64_t capacity_;
     std::int64_t lap_start_ = 0; ///< A multiple of the capacity.
 };
 
