@@ -14,6 +14,8 @@
 
 namespace timewarp::detail {
 
+inline constexpr std::size_t cache_line_bytes = 64;
+
 /// Starts to bring an address into the cache, and does not wait. It need not be valid.
 inline void prefetch([[maybe_unused]] const void* address) noexcept {
 #if defined(__GNUC__)
@@ -26,12 +28,11 @@ inline void prefetch([[maybe_unused]] const void* address) noexcept {
 
 /// The same for the start of some memory. A processor follows a longer run by itself.
 inline void prefetch(const void* first, std::size_t size) noexcept {
-    constexpr std::size_t line = 64;
-    constexpr std::size_t most = 6 * line;
+    constexpr std::size_t most = 6 * cache_line_bytes;
     if (size == 0) return;
     const auto* const bytes = static_cast<const std::byte*>(first);
     const std::size_t last = (size < most ? size : most) - 1;
-    for (std::size_t at = 0; at < last; at += line) prefetch(bytes + at);
+    for (std::size_t at = 0; at < last; at += cache_line_bytes) prefetch(bytes + at);
     prefetch(bytes + last);
 }
 

@@ -41,9 +41,14 @@ public:
     }
 
     /// Says that the phase in `slot` is about to be replayed. If the old run saved the whole column there,
-    /// all that it left before is of no more use, and the replay can have that memory.
+    /// all that it left before is of no more use, and the replay can have that memory. If it wrote
+    /// single rows, the replay will most likely write the same.
     void make_way(std::size_t slot) noexcept {
-        if (streak_.next == no_slot && (at(slot) == nullptr || !at(slot)->whole)) return;
+        if (streak_.next == no_slot) {
+            const Journal* old = at(slot);
+            if (old == nullptr) return;
+            if (!old->whole) return column_->expect_writes(*old);
+        }
         supersede(slot);
         release_superseded();
     }

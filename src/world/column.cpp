@@ -1,4 +1,5 @@
 #include "base/noinline.hpp"
+#include "base/prefetch.hpp"
 #include "world/copying.hpp"
 #include "world/room.hpp"
 
@@ -116,6 +117,15 @@ void Column::expect_replay(std::size_t bytes) noexcept {
     streamed_for_replay_ = bytes > cache_bytes ? 0 : SIZE_MAX;
 }
 
+void Column::expect_writes(const Journal& like) const noexcept {
+    // Systems would wait for these rows a few at a time. Asked for together, they come side by side.
+    constexpr std::size_t most_rows = core_cache_bytes / cache_line_bytes;
+    if (values_.size() * values_.type().size <= core_cache_bytes) return;
+    for (const Row row : std::span(like.rows).first(std::min(like.values.size(), most_rows))) {
+        if (row < values_.size()) prefetch(values_[row]);
+    }
+}
+
 void Column::stock(std::size_t journals) {
     values_.reserve(journals_.stock(journals, values_.size()));
     if (type_->resource()) return;
@@ -156,7 +166,8 @@ inline void Column::copy_values_to(Journal& whole) noexcept {
 TIMEWARP_NOINLINE void Column::copy_large_to(Journal& whole, std::size_t bytes) noexcept {
     // Finding and moving rows needs the core's own cache, which a copy would fill with the journal.
     const bool needs_cache = std::exchange(churned_, false) && bytes >= streamed_for_window_;
-    copy_large(whole.values.data(), values_.data(), bytes, needs_cache || bytes >= streamed_for_replay_);
+    const CopyMethod method = best_copy_method(needs_cache || bytes >= streamed_for_replay_);
+    copy_large(whole.values.data(), values_.data(), bytes, method);
 }
 
 void Column::save_whole() {

@@ -3,9 +3,15 @@
 #include "base/prefetch.hpp"
 
 #include <algorithm>
+#include <array>
 
 #if defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>
+#endif
+#if defined(_M_X64)
+#include <intrin.h>
+#elif defined(__x86_64__)
+#include <cpuid.h>
 #endif
 
 namespace timewarp::detail {
@@ -30,6 +36,38 @@ void copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept {
     std::memcpy(static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(from) + done, bytes - done);
 }
 
+void copy_interleaved(void* to, const void* from, std::size_t bytes) noexcept {
+    constexpr std::size_t line = cache_line_bytes;
+    constexpr std::size_t parts = 4;
+    constexpr std::size_t lead = 8 * line;
+    auto* const out = static_cast<std::byte*>(to);
+    const auto* const in = static_cast<const std::byte*>(from);
+    const std::size_t part = bytes / (parts * line) * line;
+    for (std::size_t done = 0; done < part; done += line) {
+        const std::size_t ahead = done + lead < part ? lead : 0;
+        for (std::size_t i = 0; i < parts; ++i) {
+            const std::size_t at = i * part + done;
+            prefetch(out + at + ahead);
+            prefetch(in + at + ahead);
+            std::memcpy(out + at, in + at, line);
+        }
+    }
+    std::memcpy(out + parts * part, in + parts * part, bytes - parts * part);
+}
+
+/// Whether this is a Xeon of the Skylake, Cascade Lake or Cooper Lake kind, which share one model number.
+bool is_skylake_server() noexcept {
+    std::array<unsigned, 4> registers{};
+#if defined(_M_X64)
+    __cpuid(reinterpret_cast<int*>(registers.data()), 1);
+#elif defined(__x86_64__)
+    __get_cpuid(1, registers.data(), &registers[1], &registers[2], &registers[3]);
+#endif
+    constexpr unsigned family_and_model = 0x0FFF'0FF0;
+    constexpr unsigned family_6_model_85 = 0x0005'0650;
+    return (registers[0] & family_and_model) == family_6_model_85;
+}
+
 /// Asks for a line of each page of memory that is about to be filled. The processor then looks their
 /// addresses up side by side, where a copy would stop at each page.
 void touch_pages(const void* first, std::size_t bytes) noexcept {
@@ -46,9 +84,17 @@ void claim(void* first, std::size_t bytes) noexcept {
     if (bytes >= page_bytes && bytes <= core_cache_bytes) std::memset(first, 0, bytes);
 }
 
-void copy_large(void* to, const void* from, std::size_t bytes, bool streamed) noexcept {
-    if (streamed) return copy_past_caches(to, from, bytes);
+CopyMethod best_copy_method(bool past_caches) noexcept {
+    // There memcpy and streaming stores both have too few lines under way to hide the wait for memory.
+    static const bool interleaving_wins = is_skylake_server();
+    if (interleaving_wins) return CopyMethod::interleaved;
+    return past_caches ? CopyMethod::streamed : CopyMethod::plain;
+}
+
+void copy_large(void* to, const void* from, std::size_t bytes, CopyMethod method) noexcept {
+    if (method == CopyMethod::streamed) return copy_past_caches(to, from, bytes);
     touch_pages(to, bytes);
+    if (method == CopyMethod::interleaved) return copy_interleaved(to, from, bytes);
     std::memcpy(to, from, bytes);
 }
 

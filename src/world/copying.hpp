@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/prefetch.hpp"
+
 #include <timewarp/world/detail/value_array.hpp>
 #include <timewarp/world/entity.hpp>
 
@@ -42,10 +44,9 @@ inline constexpr std::size_t core_cache_bytes = std::size_t{256} << 10;
 /// Reads through memory that is about to be read here and there, unless it would not stay in a core's own
 /// caches. In order it comes far sooner than a line at a time.
 inline void fetch_ahead(std::span<const std::byte> bytes) noexcept {
-    constexpr std::size_t line = 64;
     if (bytes.size() > core_cache_bytes) return;
     const volatile std::byte* first = bytes.data();
-    for (std::size_t at = 0; at < bytes.size(); at += line) {
+    for (std::size_t at = 0; at < bytes.size(); at += cache_line_bytes) {
         [[maybe_unused]] const std::byte read = first[at];
     }
 }
@@ -54,8 +55,16 @@ inline void fetch_ahead(std::span<const std::byte> bytes) noexcept {
 /// its cache lines without reading them, where each short one would first wait for what it overwrites.
 void claim(void* first, std::size_t bytes) noexcept;
 
-/// A memcpy to memory that has lain unused for a while. If `streamed`, it goes around the caches where the
-/// processor can. Both ends must be aligned to 16 bytes.
-void copy_large(void* to, const void* from, std::size_t bytes, bool streamed) noexcept;
+enum class CopyMethod {
+    plain,
+    streamed,    ///< Around the caches, where the processor can.
+    interleaved, ///< In several places at once, each of which asks for its lines ahead.
+};
+
+/// The quickest on this processor, for a copy that is best kept `past_caches` or for one that is not.
+[[nodiscard]] CopyMethod best_copy_method(bool past_caches) noexcept;
+
+/// A memcpy to memory that has lain unused for a while. Both ends must be aligned to 16 bytes.
+void copy_large(void* to, const void* from, std::size_t bytes, CopyMethod method) noexcept;
 
 } // namespace timewarp::detail

@@ -1,4 +1,4 @@
-timewarp_add_tests(world SOURCES id_directory_test.cpp many_rows_test.cpp world_test.cpp)
+timewarp_add_tests(world SOURCES copying_test.cpp id_directory_test.cpp many_rows_test.cpp world_test.cpp)
 
 # The compiler is run directly, since a target that cannot be built would also stop clang-tidy.
 function(timewarp_test_by_value query)

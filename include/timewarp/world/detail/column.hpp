@@ -138,6 +138,9 @@ public:
     /// Says how many bytes of whole journals a replay is about to overwrite, in this column and earlier ones.
     void expect_replay(std::size_t bytes) noexcept;
 
+    /// Says that the rows which a journal logged are likely to be written again soon.
+    void expect_writes(const Journal& like) const noexcept;
+
     /// Makes the room that a small column can come to need while so many `journals` are out.
     void stock(std::size_t journals);
 

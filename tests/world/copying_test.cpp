@@ -1,0 +1,40 @@
+#include "support/check.hpp"
+#include "world/copying.hpp"
+
+#include <timewarp/math/random.hpp>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+namespace copying_test {
+
+namespace tw = timewarp;
+
+using tw::detail::CopyMethod;
+
+TEST_CASE("each way of copying copies every byte and no other, whichever suits this processor") {
+    struct alignas(64) Memory {
+        std::array<std::uint32_t, 20'000> words;
+    };
+    tw::Random random(7);
+    const auto source = std::make_unique<Memory>();
+    const auto before = std::make_unique<Memory>();
+    for (std::uint32_t& word : source->words) word = static_cast<std::uint32_t>(random.next());
+    std::ranges::transform(source->words, before->words.begin(), [](std::uint32_t word) { return ~word; });
+
+    for (const CopyMethod method : {CopyMethod::plain, CopyMethod::streamed, CopyMethod::interleaved}) {
+        for (const std::size_t bytes : {0U, 1U, 255U, 256U, 257U, 4095U, 4096U, 32'768U, 33'023U, 79'001U}) {
+            for (const std::size_t first : {4U, 16U}) {
+                INFO("method ", static_cast<int>(method), ", ", bytes, " bytes to word ", first);
+                const auto expected = std::make_unique<Memory>(*before);
+                const auto copied = std::make_unique<Memory>(*before);
+                std::memcpy(&expected->words[first], &source->words[first], bytes);
+                tw::detail::copy_large(&copied->words[first], &source->words[first], bytes, method);
+                CHECK(std::ranges::equal(copied->words, expected->words));
+            }
+        }
+    }
+}
+
+} // namespace copying_test
