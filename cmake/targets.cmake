@@ -49,11 +49,15 @@ function(timewarp_test_example target label)
   endif()
 endfunction()
 
-# timewarp_add_tests(<folder> SOURCES <file>... [LIBRARIES <target>...])
-# Builds test-<folder>, and gives CTest each of its cases under the label <folder>.
+# timewarp_add_tests(<folder> [BRIEF] SOURCES <file>... [LIBRARIES <target>...])
+# Builds test-<folder>, and gives CTest each of its cases under the label <folder>. BRIEF tests take less time
+# to run than to optimise, so the sanitizers' build leaves them unoptimised.
 function(timewarp_add_tests folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg BRIEF "" "SOURCES;LIBRARIES")
   add_executable(test-${folder} ${arg_SOURCES})
+  if(arg_BRIEF AND NOT MSVC)
+    target_compile_options(test-${folder} PRIVATE $<$<CONFIG:Debug>:-O0>)
+  endif()
   target_link_libraries(test-${folder} PRIVATE timewarp-test-support ${arg_LIBRARIES})
   timewarp_warnings(test-${folder})
   doctest_discover_tests(test-${folder} TEST_PREFIX "${folder}: " PROPERTIES LABELS ${folder} TIMEOUT 300)

@@ -1,1 +1,1 @@
-timewarp_add_tests(c SOURCES c_test.cpp LIBRARIES timewarp::c timewarp::secure)
+timewarp_add_tests(c BRIEF SOURCES c_test.cpp LIBRARIES timewarp::c timewarp::secure)

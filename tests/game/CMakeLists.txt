@@ -1,2 +1,2 @@
 find_package(Threads REQUIRED)
-timewarp_add_tests(game SOURCES game_test.cpp limits_test.cpp locals_test.cpp LIBRARIES Threads::Threads)
+timewarp_add_tests(game BRIEF SOURCES game_test.cpp limits_test.cpp locals_test.cpp LIBRARIES Threads::Threads)

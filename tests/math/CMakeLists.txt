@@ -1,4 +1,4 @@
-timewarp_add_tests(math SOURCES float_check_test.cpp math_test.cpp)
+timewarp_add_tests(math BRIEF SOURCES float_check_test.cpp math_test.cpp)
 
 # The float check is tried on one file that is built with each flag that it warns of.
 function(timewarp_add_float_probe name)

@@ -1,1 +1,2 @@
-timewarp_add_tests(present SOURCES scene.cpp smoothing_test.cpp effects_test.cpp existence_test.cpp session_test.cpp)
+timewarp_add_tests(present BRIEF SOURCES
+  scene.cpp smoothing_test.cpp effects_test.cpp existence_test.cpp session_test.cpp)
