@@ -51,12 +51,13 @@ endfunction()
 
 # timewarp_add_tests(<folder> [BRIEF] SOURCES <file>... [LIBRARIES <target>...])
 # Builds test-<folder>, and gives CTest each of its cases under the label <folder>. BRIEF tests take less time
-# to run than to optimise, so the sanitizers' build leaves them unoptimised.
+# to run than to optimise, so the sanitizers' preset gives them -O0 in TIMEWARP_BRIEF_TEST_FLAGS. That turns off
+# UBSan's object-size check, which is why the codec's tests are not BRIEF.
 function(timewarp_add_tests folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg BRIEF "" "SOURCES;LIBRARIES")
   add_executable(test-${folder} ${arg_SOURCES})
-  if(arg_BRIEF AND NOT MSVC)
-    target_compile_options(test-${folder} PRIVATE $<$<CONFIG:Debug>:-O0>)
+  if(arg_BRIEF)
+    target_compile_options(test-${folder} PRIVATE ${TIMEWARP_BRIEF_TEST_FLAGS})
   endif()
   target_link_libraries(test-${folder} PRIVATE timewarp-test-support ${arg_LIBRARIES})
   timewarp_warnings(test-${folder})

@@ -72,7 +72,7 @@ TEST_CASE("thousands of rows keep their values as others come and go and are rol
             const std::uint64_t first = world.spawn_by(parent).id() + 1;
             for (std::uint64_t id = first; id < first + crowded; ++id)
                 world.spawn_as(tw::Entity::from_bits(id), Mark{id});
-            // With this window, enough for the column to be saved past the caches after a busy frame.
+            // With this window, enough for most processors to save it past the caches after a busy frame.
             for (int i = 0; i < 4500; ++i) spawn_marked(world);
         });
         std::map<tw::Frame, std::ptrdiff_t> growth;
@@ -141,7 +141,7 @@ TEST_CASE("a past state of a sparse world is the same whatever was looked at or 
     }
 }
 
-TEST_CASE("a column that is saved past the caches is saved to its last byte") {
+TEST_CASE("a column that outgrows the caches is saved to its last byte") {
     constexpr std::uint32_t count = 131'075; // It ends part of the way through a cache line.
     tw::Game game;
     game.component<Mark>("Mark");
@@ -158,6 +158,35 @@ TEST_CASE("a column that is saved past the caches is saved to its last byte") {
         timeline.advance();
         CHECK(timeline.checksum(frame) == live);
     }
+}
+
+TEST_CASE("a replay writes single rows of a large column that has lost many which the old run wrote") {
+    constexpr std::uint32_t count = 60'000;
+    constexpr std::uint32_t kept = 40'000;
+    constexpr std::uint32_t stride = 12;
+    tw::Game game;
+    game.component<Mark>("Mark");
+    game.setup([](tw::World& world) {
+        for (std::uint32_t id = 0; id < count; ++id) world.spawn_as(tw::Entity::from_id(id), Mark{});
+    });
+    game.system("count", [](tw::World& world, const tw::Step&) {
+        const std::span<const tw::Entity> entities = world.entities<Mark>();
+        for (std::size_t end = entities.size(); end > stride; end -= stride)
+            ++world.modify<Mark>(entities[end - 1]).id;
+        if (world.get<Mark>(parent).id == 0) return;
+        for (const tw::Entity entity : entities.subspan(kept)) world.despawn(entity);
+    });
+    tw::Timeline timeline(game, {.window = 4});
+    for (int i = 0; i < 4; ++i) timeline.advance();
+    REQUIRE_OK(timeline.insert_at(1, parent, Mark{1}));
+    timeline.reconcile();
+
+    const std::span<const Mark> marks = timeline.world().column<Mark>();
+    REQUIRE(marks.size() == kept);
+    CHECK(marks[stride * 2 - 1].id ==
+          2); // Frames 1 and 2 counted from the old end, and the others from the new.
+    CHECK(marks[kept - 1].id == 2);
+    CHECK(marks[kept - 2].id == 0);
 }
 
 TEST_CASE(
