@@ -1,3 +1,4 @@
+#include "base/prefetch.hpp"
 #include "world/copying.hpp"
 #include "world/room.hpp"
 
@@ -42,7 +43,11 @@ void Journal::undo_into(ValueArray& column) const {
         auto* const to = static_cast<std::byte*>(column.data());
         const auto* const from = static_cast<const std::byte*>(values.data());
         const Row* const row = rows.data();
-        for (std::size_t i = values.size(); i-- > 0;) std::memcpy(to + row[i] * size, from + i * size, size);
+        constexpr std::size_t lead = 16; // Stores would wait for their lines one after another.
+        for (std::size_t i = values.size(); i-- > 0;) {
+            if (i >= lead) prefetch(to + row[i - lead] * size);
+            std::memcpy(to + row[i] * size, from + i * size, size);
+        }
     });
 }
 
