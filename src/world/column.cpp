@@ -119,10 +119,14 @@ void Column::expect_replay(std::size_t bytes) noexcept {
 
 void Column::expect_writes(const Journal& like) const noexcept {
     // Systems would wait for these rows a few at a time. Asked for together, they come side by side.
+    const std::size_t size = values_.type().size;
+    if (values_.size() * size <= core_cache_bytes) return;
     constexpr std::size_t most_rows = core_cache_bytes / cache_line_bytes;
-    if (values_.size() * values_.type().size <= core_cache_bytes) return;
     for (const Row row : std::span(like.rows).first(std::min(like.values.size(), most_rows))) {
-        if (row < values_.size()) prefetch(values_[row]);
+        if (row >= values_.size()) continue;
+        const auto* const first = static_cast<const std::byte*>(values_[row]);
+        prefetch(first);
+        prefetch(first + size - 1); // Even a short row may lie across two lines.
     }
 }
 
