@@ -46,7 +46,9 @@ template <class W, class T> TIMEWARP_INLINE void walk_elements(W& walker, T& seq
         for (auto& element : sequence) walk_element(each, element);
     };
     if constexpr (requires { walker.visitor().in_registers(walk_all); }) {
-        walker.visitor().in_registers(walk_all);
+        // Flattened a second time, since g++ first does away with the walkers, and only then with their
+        // grids.
+        run_walk<typename T::value_type>([&] { walker.visitor().in_registers(walk_all); });
     } else {
         walk_all(walker.visitor());
     }

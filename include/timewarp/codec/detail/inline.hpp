@@ -22,16 +22,11 @@
 
 namespace timewarp::detail {
 
-template <class Walk> TIMEWARP_FLATTEN void run_flattened(Walk walk) {
-    walk();
-}
-
-/// Calls `walk`. For a plain T it becomes straight code, with the grids worked out by the compiler. It is
-/// flattened twice, because g++ first does away with the walkers, and only then with what they pointed to.
+/// Calls `walk`. For a plain T it becomes straight code, with the grids worked out by the compiler.
 template <class T, class Walk>
     requires std::is_trivially_copyable_v<T>
 TIMEWARP_FLATTEN void run_walk(Walk walk) {
-    run_flattened(walk);
+    walk();
 }
 
 template <class T, class Walk> void run_walk(Walk walk) {
