@@ -1,2 +1,1 @@
-target_sources(timewarp PRIVATE fail.cpp files.cpp log.cpp status.cpp)
-target_sources(timewarp PRIVATE pool.cpp)
+target_sources(timewarp PRIVATE fail.cpp files.cpp log.cpp pool.cpp processor.cpp status.cpp)

@@ -111,10 +111,9 @@ void Column::expect_journals(std::size_t count) noexcept {
 }
 
 void Column::expect_replay(std::size_t bytes) noexcept {
-    // One replay after another overwrites the same few journals, and so much of them can stay in a
-    // last-level cache.
-    constexpr std::size_t cache_bytes = std::size_t{16} << 20;
-    streamed_for_replay_ = bytes > cache_bytes ? 0 : SIZE_MAX;
+    // One replay after another overwrites the same few journals, which are best left in a cache that holds
+    // them.
+    streamed_for_replay_ = bytes > room_for_journals(this_processor()) ? 0 : SIZE_MAX;
 }
 
 void Column::expect_writes(const Journal& like) const noexcept {

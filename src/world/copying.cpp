@@ -3,15 +3,9 @@
 #include "base/prefetch.hpp"
 
 #include <algorithm>
-#include <array>
 
 #if defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>
-#endif
-#if defined(_M_X64)
-#include <intrin.h>
-#elif defined(__x86_64__)
-#include <cpuid.h>
 #endif
 
 namespace timewarp::detail {
@@ -55,19 +49,6 @@ void copy_interleaved(void* to, const void* from, std::size_t bytes) noexcept {
     std::memcpy(out + parts * part, in + parts * part, bytes - parts * part);
 }
 
-/// Whether this is a Xeon of the Skylake, Cascade Lake or Cooper Lake kind, which share one model number.
-bool is_skylake_server() noexcept {
-    std::array<unsigned, 4> registers{};
-#if defined(_M_X64)
-    __cpuid(reinterpret_cast<int*>(registers.data()), 1);
-#elif defined(__x86_64__)
-    __get_cpuid(1, registers.data(), &registers[1], &registers[2], &registers[3]);
-#endif
-    constexpr unsigned family_and_model = 0x0FFF'0FF0;
-    constexpr unsigned family_6_model_85 = 0x0005'0650;
-    return (registers[0] & family_and_model) == family_6_model_85;
-}
-
 /// Asks for a line of each page of memory that is about to be filled. The processor then looks their
 /// addresses up side by side, where a copy would stop at each page.
 void touch_pages(const void* first, std::size_t bytes) noexcept {
@@ -84,10 +65,16 @@ void claim(void* first, std::size_t bytes) noexcept {
     if (bytes >= page_bytes && bytes <= core_cache_bytes) std::memset(first, 0, bytes);
 }
 
+std::size_t room_for_journals(const Processor& processor) noexcept {
+    // A larger cache is shared by so many cores that one cannot count on more of it.
+    constexpr std::uint64_t usual = std::uint64_t{32} << 20;
+    const std::uint64_t cache = processor.cache_bytes == 0 ? usual : std::min(processor.cache_bytes, usual);
+    return static_cast<std::size_t>(cache / 2);
+}
+
 CopyMethod best_copy_method(bool past_caches) noexcept {
     // There memcpy and streaming stores both have too few lines under way to hide the wait for memory.
-    static const bool interleaving_wins = is_skylake_server();
-    if (interleaving_wins) return CopyMethod::interleaved;
+    if (this_processor().skylake_server) return CopyMethod::interleaved;
     return past_caches ? CopyMethod::streamed : CopyMethod::plain;
 }
 

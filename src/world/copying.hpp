@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/prefetch.hpp"
+#include "base/processor.hpp"
 
 #include <timewarp/world/detail/value_array.hpp>
 #include <timewarp/world/entity.hpp>
@@ -54,6 +55,10 @@ inline void fetch_ahead(std::span<const std::byte> bytes) noexcept {
 /// Readies memory that has lain unused to be filled in small pieces, and may clear it. One long write takes
 /// its cache lines without reading them, where each short one would first wait for what it overwrites.
 void claim(void* first, std::size_t bytes) noexcept;
+
+/// How many bytes of journals can stay in the last-level cache, beside the live columns and the game's own
+/// data.
+[[nodiscard]] std::size_t room_for_journals(const Processor& processor) noexcept;
 
 enum class CopyMethod {
     plain,

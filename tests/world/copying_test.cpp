@@ -37,4 +37,12 @@ TEST_CASE("each way of copying copies every byte and no other, whichever suits t
     }
 }
 
+TEST_CASE("journals count on half of the last-level cache, and on 16 MiB where that is more or unknown") {
+    using tw::detail::room_for_journals;
+    CHECK(room_for_journals({.cache_bytes = 8 << 20}) == 4 << 20);
+    CHECK(room_for_journals({.cache_bytes = 32 << 20}) == 16 << 20);
+    CHECK(room_for_journals({.cache_bytes = 256 << 20}) == 16 << 20);
+    CHECK(room_for_journals({}) == 16 << 20);
+}
+
 } // namespace copying_test
