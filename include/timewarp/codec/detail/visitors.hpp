@@ -197,7 +197,9 @@ private:
     }
 
     TIMEWARP_INLINE std::uint64_t at_most(std::uint64_t value, std::uint64_t most) noexcept {
-        if (value <= most) return value;
+        if (value <= most) [[likely]] {
+            return value;
+        }
         in_.refuse();
         return 0;
     }
