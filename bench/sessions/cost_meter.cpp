@@ -58,7 +58,9 @@ tw::Game CostMeter::marked(tw::Game game) {
         if (started_) return;
         ++frames_;
         writes_.resize(store_of(world).columns().size());
-        for (const auto* column : store_of(world).activity().journaled) ++writes_[column->type().id];
+        for (const auto& column : store_of(world).columns()) {
+            if (column.open_journal() != nullptr || column.saved_ahead()) ++writes_[column.id()];
+        }
     };
     game.system("before the systems", before, {.stage = tw::Stage::first});
     game.system("after the systems", after, {.stage = tw::Stage::last});

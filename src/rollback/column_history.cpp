@@ -38,6 +38,14 @@ void ColumnHistory::fast_forward(std::size_t slot) noexcept {
     release_superseded();
 }
 
+void ColumnHistory::abandon(std::size_t slot) noexcept {
+    if (done_ <= slot) return;
+    done_ = slot;
+    Journal* journal = std::exchange(at(slot), nullptr);
+    column_->exchange(*journal, true);
+    column_->recycle_whole(journal);
+}
+
 void ColumnHistory::clear() noexcept {
     finish();
     while (empty_from_ != 0) drop_oldest();
@@ -93,6 +101,10 @@ TIMEWARP_NOINLINE void ColumnHistory::keep_any(std::size_t slot, Journal* journa
     done_ = std::max(done_, slot + 1);
     if (Journal* old = std::exchange(at(slot), journal)) put_aside(old);
     empty_from_ = std::max(empty_from_, slot + 1);
+}
+
+TIMEWARP_NOINLINE void ColumnHistory::save_ahead_afresh(std::size_t slot) {
+    pass_frame_of_streak(slot, column_->save_ahead());
 }
 
 std::size_t ColumnHistory::next_filled(std::size_t slot, std::size_t end) const noexcept {

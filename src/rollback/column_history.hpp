@@ -20,7 +20,8 @@ namespace timewarp::detail {
 ///
 /// Mostly a column is saved whole in every frame that is undone, and has no facts there. Each journal of such
 /// a *streak* redoes the frame before it, so only the first is exchanged, and the rest are read one frame
-/// early.
+/// early. The replay will most likely write the column in each of those frames too, so a small one is *saved
+/// ahead*: before the frame, over the old run's journal, which spares opening, closing and pooling one.
 class ColumnHistory {
 public:
     /// `slots` is odd: the first and the last are for facts, and so is every second between them.
@@ -52,6 +53,25 @@ public:
         supersede(slot);
         release_superseded();
     }
+
+    /// After a rewind, whether save_ahead() may take the place of make_way() and keep() in each frame.
+    [[nodiscard]] bool can_save_ahead() const noexcept {
+        return streak_.next != no_slot && column_->cheap_to_save();
+    }
+
+    /// Files the journal of the streak's next frame, whose systems have `slot`, before they run.
+    void save_ahead(std::size_t slot) {
+        Journal* old = superseded_whole_;
+        if (old == nullptr || !column_->fits(*old)) [[unlikely]] {
+            return save_ahead_afresh(slot);
+        }
+        superseded_whole_ = advance_streak(slot, old);
+        prefetch(superseded_whole_);
+        column_->save_ahead(*old);
+    }
+
+    /// Undoes the phase in `slot`, which did not end, if it was saved ahead. The column must be merged.
+    void abandon(std::size_t slot) noexcept;
 
     void stock() {
         if (!column_->type().resource()) superseded_rows_.reserve(end()); // A resource is always saved whole.
@@ -123,6 +143,7 @@ private:
     }
 
     void keep_any(std::size_t slot, Journal* journal) noexcept;
+    void save_ahead_afresh(std::size_t slot);
     /// The first slot from `slot` on that has a journal, or `end` if none before that has.
     [[nodiscard]] std::size_t next_filled(std::size_t slot, std::size_t end) const noexcept;
     void pass_to(std::size_t slot) noexcept;
@@ -130,21 +151,23 @@ private:
     void undo_from(std::size_t slot, std::vector<Entity>* changed);
     void break_before(std::size_t slot) noexcept { unbroken_from_ = std::max(unbroken_from_, slot); }
     void begin_streak(std::size_t slot) noexcept;
-    /// Supersedes the old run's journal for the streak's next frame, which is in `slot`, by one or by none.
-    void pass_frame_of_streak(std::size_t slot, Journal* journal) noexcept {
+    /// Files a journal or none for the streak's next frame, which is in `slot`. Returns the old run's.
+    [[nodiscard]] Journal* advance_streak(std::size_t slot, Journal* journal) noexcept {
         Pair* pair = streak_.pair;
         (*pair)[1] = journal;
         done_ = slot + 1;
-        Journal* passed = nullptr;
         if (pair == streak_.last_pair) {
             streak_.next = no_slot;
-            passed = std::exchange(streak_.last, nullptr);
-        } else {
-            streak_.next = slot + 2;
-            streak_.pair = pair = pair + 1 != ring_end_ ? pair + 1 : ring_begin_;
-            passed = std::exchange((*pair)[1], nullptr);
-            prefetch(passed); // It is recycled a frame later.
+            return std::exchange(streak_.last, nullptr);
         }
+        streak_.next = slot + 2;
+        streak_.pair = pair = pair + 1 != ring_end_ ? pair + 1 : ring_begin_;
+        return std::exchange((*pair)[1], nullptr);
+    }
+    /// The same, and supersedes the old run's.
+    void pass_frame_of_streak(std::size_t slot, Journal* journal) noexcept {
+        Journal* passed = advance_streak(slot, journal);
+        prefetch(passed); // It is recycled a frame later.
         if (Journal* older = std::exchange(superseded_whole_, passed)) column_->recycle_whole(older);
     }
     /// Moves each journal that is left of the streak to the frame that it redoes.

@@ -36,9 +36,19 @@ public:
     void fast_forward(Phase phase) noexcept;
     void finish() noexcept;
 
-    /// Says that a replay goes on to `phase`, which spares it a copy of each large column.
-    void make_way(Phase phase) noexcept {
-        for (ColumnHistory* column : large_) column->make_way(slot_of(phase));
+    /// Undoes what there is of `phase`, which is the first that has not been kept.
+    void abandon(Phase phase) noexcept;
+
+    /// A replay must call this before each frame's systems, which are `phase`.
+    void make_way(Phase phase) {
+        const std::size_t slot = slot_of(phase);
+        for (ColumnHistory* column : saved_ahead_) column->save_ahead(slot);
+        for (ColumnHistory* column : large_) column->make_way(slot);
+    }
+
+    /// And this before a frame's facts: until then a write to a column that was saved ahead opens no journal.
+    void watch_writes() noexcept {
+        for (Column* column : store_->saved_ahead()) column->end_saved_ahead();
     }
 
     /// Starts afresh, with the store as state `frame`.
@@ -77,12 +87,17 @@ private:
         return static_cast<std::size_t>(phase - first_);
     }
 
+    void begin_saving_ahead(ColumnHistory& column) noexcept;
+    void end_saving_ahead() noexcept;
+
     Store* store_;
     Frame depth_;
     Frame start_ = 0;
     Phase first_; ///< That of slot 0: the facts of the oldest frame.
     std::vector<ColumnHistory> columns_;
-    std::vector<ColumnHistory*> large_; ///< As the last rewind found them.
+    std::vector<ColumnHistory*>
+        saved_ahead_;                   ///< Those of the store's list, so that a frame need not look them up.
+    std::vector<ColumnHistory*> large_; ///< The rest that the last rewind found large.
     GraveHistory graves_;
 };
 

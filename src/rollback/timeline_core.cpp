@@ -261,6 +261,7 @@ void TimelineCore::end_frame(Frame frame) {
 }
 
 TIMEWARP_NOINLINE void TimelineCore::apply_facts(Frame frame) {
+    history.watch_writes();
     facts.apply(frame, [this](Entity entity) { exemptions_.serve_revived(entity); });
     history.keep(facts_of(frame));
 }
@@ -276,7 +277,7 @@ void TimelineCore::announce_confirmed() {
 
 void TimelineCore::break_off() noexcept {
     simulation.locals().note_everything();
-    store.abandon();
+    history.abandon(next_phase_);
     simulation.locals().note_everything();
     history.finish();
     broken_off_ = true;

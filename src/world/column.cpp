@@ -160,6 +160,7 @@ void Column::save_row(Row row) {
 
 inline void Column::copy_values_to(Journal& whole) noexcept {
     const std::size_t bytes = values_.size() * values_.type().size;
+    if (is_few_lines(bytes)) return copy_few_lines(whole.values.data(), values_.data(), bytes);
     if (bytes >= large_column_bytes) [[unlikely]] {
         return copy_large_to(whole, bytes);
     }
@@ -191,6 +192,21 @@ TIMEWARP_NOINLINE void Column::save_whole_afresh() {
         whole->values.append(values_.data(), values_.size());
     }
     adopt_whole(whole);
+}
+
+bool Column::cheap_to_save() const noexcept {
+    return values_.type().trivially_copyable && values_.size() * values_.type().size < large_column_bytes;
+}
+
+Journal* Column::save_ahead() {
+    save_whole();
+    activity_->journaled.pop_back();
+    return std::exchange(journal_, nullptr);
+}
+
+void Column::save_ahead(Journal& whole) noexcept {
+    saved_whole_ = true;
+    copy_values_to(whole);
 }
 
 /// Makes a copy of the column as it is now into the open journal, in place of any log of rows.

@@ -39,6 +39,21 @@ inline void append_one(ValueArray& values, const void* value) {
     with_size(values.type().size, [&](auto size) { std::memcpy(values[count], value, size); });
 }
 
+[[nodiscard]] constexpr bool is_few_lines(std::size_t bytes) noexcept {
+    return bytes >= cache_line_bytes && bytes <= 8 * cache_line_bytes;
+}
+
+/// A memcpy of a size that is_few_lines(). That of the C library costs a call, and writes both ends twice.
+inline void copy_few_lines(void* to, const void* from, std::size_t bytes) noexcept {
+    const auto copy_line = [&](std::size_t at) {
+        std::memcpy(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at,
+                    cache_line_bytes);
+    };
+    const std::size_t last = bytes - cache_line_bytes;
+    for (std::size_t at = 0; at < last; at += cache_line_bytes) copy_line(at);
+    copy_line(last);
+}
+
 /// So much can be counted on to stay in a core's own caches for a while.
 inline constexpr std::size_t core_cache_bytes = std::size_t{256} << 10;
 

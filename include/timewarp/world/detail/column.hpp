@@ -25,6 +25,7 @@ public:
     [[nodiscard]] Column* const* end() const noexcept { return end_; }
 
     void push_back(Column* column) noexcept { *end_++ = column; }
+    void pop_back() noexcept { --end_; }
     void clear() noexcept { end_ = places_.data(); }
 
 private:
@@ -34,10 +35,13 @@ private:
 
 /// Where the columns of one world note that they need attention, so that nobody has to ask them all.
 struct ColumnActivity {
-    explicit ColumnActivity(std::size_t columns) : journaled(columns) { unmerged.reserve(columns); }
+    explicit ColumnActivity(std::size_t columns) : journaled(columns), saved_ahead(columns) {
+        unmerged.reserve(columns);
+    }
 
     Hiding hiding = Hiding::no;    ///< Whether any row has been hidden since the last merge.
     ColumnList journaled;          ///< Those with an open journal.
+    ColumnList saved_ahead;        ///< Those that the running replay saves before each frame's systems.
     std::vector<Column*> unmerged; ///< Those with hidden or new rows.
 };
 
@@ -129,6 +133,21 @@ public:
         log_room_ = 0;
         return std::exchange(journal_, nullptr);
     }
+
+    /// Whether one plain memcpy saves it whole.
+    [[nodiscard]] bool cheap_to_save() const noexcept;
+
+    /// Saves a trivially copyable column that has no open journal, and hands the whole journal over at once.
+    /// Writes then open none until end_saved_ahead().
+    [[nodiscard]] Journal* save_ahead();
+    /// The same over a whole journal that the caller has, if it fits().
+    void save_ahead(Journal& whole) noexcept;
+    [[nodiscard]] bool fits(const Journal& whole) const noexcept {
+        return whole.whole == rows_ && values_.size() != 0;
+    }
+    [[nodiscard]] bool saved_ahead() const noexcept { return saved_whole_ && journal_ == nullptr; }
+    void end_saved_ahead() noexcept { saved_whole_ = false; }
+
     void recycle(Journal* journal) noexcept { journals_.give(journal); }
     void recycle_whole(Journal* journal) noexcept { journals_.give_whole(journal); }
 

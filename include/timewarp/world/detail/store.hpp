@@ -72,6 +72,9 @@ public:
     void round(std::vector<Entity>* moved) {
         if (!quantised_) return;
         for (Column* column : activity_.journaled) column->round(moved);
+        for (Column* column : activity_.saved_ahead) {
+            if (column->saved_ahead()) column->round(moved);
+        }
     }
 
     /// Passes each open journal, with its column, to `keep`. The store must be merged.
@@ -80,7 +83,9 @@ public:
         activity_.journaled.clear();
     }
 
-    /// Undoes all that was done since the journals were last closed.
+    [[nodiscard]] ColumnList& saved_ahead() noexcept { return activity_.saved_ahead; }
+
+    /// Undoes all that was done since the journals were last closed, but to columns that were saved ahead.
     void abandon() noexcept;
 
     /// Keeps all that was done since then, with no way back.
