@@ -212,6 +212,36 @@ TEST_CASE("an exception in a replay leaves the last whole frame and the next adv
     CHECK(timeline.corrections<Health>()[0].before.hp == 2);
 }
 
+TEST_CASE("an exception from a listener in a replay leaves the frame that it heard of") {
+    struct Unlucky final : tw::TimelineListener {
+        void on_simulated(const tw::Timeline& timeline, bool /*replayed*/) override {
+            if (timeline.frame() == 5) throw std::runtime_error("out of luck");
+        }
+    };
+    tw::Timeline timeline(make_game());
+    run_to(timeline, 8);
+    Unlucky listener;
+    timeline.listen(listener);
+    REQUIRE_OK(timeline.insert_at(2, a, Health{100}));
+    CHECK_THROWS_AS(timeline.advance(), std::runtime_error);
+    CHECK(timeline.frame() == 5);
+    CHECK(timeline.world().get<Health>(a).hp == 97);
+    CHECK(hp(timeline, a, 4) == 98);
+
+    timeline.advance();
+    CHECK(hp(timeline, a, 9) == 93);
+}
+
+TEST_CASE("the facts of a frame in the middle of a replay are a phase of their own") {
+    tw::Timeline timeline(make_game());
+    run_to(timeline, 8);
+    REQUIRE_OK(timeline.insert_at(2, a, Health{100}));
+    REQUIRE_OK(timeline.insert_at(5, a, Health{50}));
+    timeline.reconcile();
+    for (tw::Frame frame = 1; frame <= 8; ++frame)
+        CHECK_MESSAGE(tw::detail::overruled(timeline, frame) == (frame == 2 || frame == 5), "frame ", frame);
+}
+
 TEST_CASE("a system that changes its own timeline is misuse") {
     tw::Timeline* running = nullptr;
     tw::Game game = make_game();
