@@ -21,8 +21,8 @@ constexpr std::size_t large_column_bytes = std::size_t{32} << 10;
 
 Column::Column(const StateType& type, RowSetRef rows, ColumnActivity& activity)
     : plain_rows_(rows->consecutive()), rows_(std::move(rows)), values_(type.info),
-      quantised_(type.info.codec && type.info.codec->quantised()), id_(type.id), new_rows_(type.info),
-      journals_(type.info), type_(&type), activity_(&activity) {
+      quantised_(type.rounded && type.info.codec && type.info.codec->quantised()), id_(type.id),
+      new_rows_(type.info), journals_(type.info), type_(&type), activity_(&activity) {
     while (values_.size() < rows_->ids().size()) values_.append_default();
 }
 

@@ -125,6 +125,46 @@ TEST_CASE("what a local saves is checksummed between peers and goes with a whole
     CHECK(whole.checksum(11, tw::Coverage::everything()) == first.checksum(11, tw::Coverage::everything()));
 }
 
+TEST_CASE("what a local saves is not rounded by a replay or a reset") {
+    struct Sleeper {
+        float x = 0;
+        bool awake = false;
+    };
+    tw::Game game;
+    game.local<Sleeper, Snapped>("Sleeper", [] { return Sleeper{}; },
+                                 {.save =
+                                      [](const Sleeper& body, Snapped& saved) {
+                                          if (body.awake) saved.x = body.x;
+                                      },
+                                  .load = [](Sleeper& body, const Snapped& saved) { body.x = saved.x; }});
+    game.system("creep", [](tw::World&, const tw::Step& step) {
+        auto& body = step.local<Sleeper>();
+        body.awake = step.frame() <= 2;
+        if (body.awake) body.x += 0.125F;
+    });
+    tw::Timeline timeline(game);
+    while (timeline.frame() < 6) timeline.advance();
+    const auto first_run = timeline.checksum(6, tw::Coverage::everything());
+
+    tw::Timeline newcomer(game);
+    newcomer.reset(*timeline.snapshot(6, tw::Coverage::everything()));
+    CHECK(newcomer.local<Sleeper>().x == 0.25F);
+
+    REQUIRE_OK(timeline.request_rollback(1));
+    timeline.reconcile();
+    CHECK(timeline.checksum(6, tw::Coverage::everything()) == first_run);
+}
+
+TEST_CASE("a local is told of an edit again when its frame is replayed") {
+    tw::Timeline timeline(mirrored_game());
+    timeline.advance();
+    timeline.edit().set(mover, Snapped{30});
+    timeline.advance();
+    REQUIRE_OK(timeline.request_rollback(0));
+    timeline.reconcile();
+    CHECK(timeline.world().get<Snapped>(mover).x == 31);
+}
+
 TEST_CASE("a local is told of what changes from outside the systems and of nothing else") {
     using Entities = std::vector<tw::Entity>;
     tw::Timeline timeline(mirrored_game());

@@ -109,7 +109,8 @@ public:
     void local(std::string name, Make make, LocalOptions<T, Saved> options = {}) {
         if constexpr (!std::is_same_v<Saved, NothingSaved>) {
             const detail::TypeInfo saved = detail::type_info_of<Saved>(detail::saved_key<T>);
-            add({name + ".saved", saved, Tracking::unsent});
+            // Rounded, it would load the local with values that the local never had.
+            add({.name = name + ".saved", .info = saved, .tracking = Tracking::unsent, .rounded = false});
         }
         add(detail::erase_options(std::move(name), std::move(make), std::move(options)));
     }

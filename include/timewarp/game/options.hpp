@@ -92,7 +92,7 @@ struct NothingSaved {};
 /// For Game::local(): the hooks that keep a local in step with the world. Give `save` and `load` together.
 template <class T, class Saved = NothingSaved> struct LocalOptions {
     /// Writes down, at the end of each frame, what `load` needs. It rolls back and is checksummed, as a
-    /// Tracking::unsent type is.
+    /// Tracking::unsent type is, but its quantised fields are not rounded.
     std::function<void(const T& local, Saved& saved)> save{};
     /// Puts the local back as it was, after a restore and after `changed` has been told of that.
     std::function<void(T& local, const Saved& saved)> load{};

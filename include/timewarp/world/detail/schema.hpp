@@ -28,6 +28,7 @@ struct StateType {
     bool log_corrections = false;
     std::function<bool(const void* predicted, const void* actual)> tolerance{};
     bool checksummed = true;
+    bool rounded = true; ///< Whether its quantised fields are kept on their grids.
     std::function<std::uint64_t(const void* value)> hash{};
     std::vector<TypeKey> required{};
     std::vector<std::function<void(World&, Entity, const void* value)>> removal_hooks{};
