@@ -48,7 +48,9 @@ void NewRows::add_block() {
     const std::size_t room = std::bit_ceil(blocks_.size() + 1) * block;
     ids_.reserve(room);
     index_.reserve(room);
-    blocks_.emplace_back(*type_).reserve(block);
+    ValueArray values(*type_);
+    values.reserve(block); // First, because add() counts on every listed block having its room.
+    blocks_.push_back(std::move(values));
 }
 
 void NewRows::drop(Entity entity) noexcept {
