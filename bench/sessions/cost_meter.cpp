@@ -59,6 +59,7 @@ tw::Game CostMeter::marked(tw::Game game) {
         ++frames_;
         writes_.resize(store_of(world).columns().size());
         for (const auto& column : store_of(world).columns()) {
+            // A column is saved ahead only where the old run wrote it in every frame.
             if (column.open_journal() != nullptr || column.saved_ahead()) ++writes_[column.id()];
         }
     };

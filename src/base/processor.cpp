@@ -58,7 +58,8 @@ Processor describe_processor(FunctionRef<CpuidAnswer(std::uint32_t, std::uint32_
 }
 
 const Processor& this_processor() noexcept {
-    static const Processor processor = describe_processor(&ask_cpuid);
+    static const Processor processor = describe_processor(
+        [](std::uint32_t leaf, std::uint32_t subleaf) { return ask_cpuid(leaf, subleaf); });
     return processor;
 }
 

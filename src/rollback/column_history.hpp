@@ -54,7 +54,8 @@ public:
         release_superseded();
     }
 
-    /// After a rewind, whether save_ahead() may take the place of make_way() and keep() in each frame.
+    /// After a rewind, whether save_ahead() may take the place of make_way() and keep() in each frame. Never
+    /// if the rewind listed what it changed: those who want that learn of edits from the open journals.
     [[nodiscard]] bool can_save_ahead() const noexcept {
         return streak_.next != no_slot && column_->cheap_to_save();
     }

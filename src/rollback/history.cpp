@@ -82,7 +82,7 @@ void History::begin_saving_ahead(ColumnHistory& column) noexcept {
 }
 
 void History::end_saving_ahead() noexcept {
-    watch_writes();
+    journal_again();
     saved_ahead_.clear();
     store_->saved_ahead().clear();
 }

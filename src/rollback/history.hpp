@@ -9,7 +9,8 @@
 
 namespace timewarp::detail {
 
-/// The past of one store: each column's journals, and the graves. The store's open journals are its present.
+/// The past of one store: each column's journals, and the graves. The running phase is in the store's open
+/// journals, but for columns that a replay has saved ahead.
 class History final : public Past {
 public:
     /// It can undo `depth` frames, and keeps graves for `grave_depth`. It starts at frame 0.
@@ -39,16 +40,17 @@ public:
     /// Undoes what there is of `phase`, which is the first that has not been kept.
     void abandon(Phase phase) noexcept;
 
-    /// A replay must call this before each frame's systems, which are `phase`.
-    void make_way(Phase phase) {
+    /// A replay must call this before each frame's edits and systems, which are `phase`. It saves small
+    /// columns ahead, and frees the old run's copies of large ones.
+    void begin_replayed_frame(Phase phase) {
         const std::size_t slot = slot_of(phase);
         for (ColumnHistory* column : saved_ahead_) column->save_ahead(slot);
         for (ColumnHistory* column : large_) column->make_way(slot);
     }
 
-    /// And this before a frame's facts: until then a write to a column that was saved ahead opens no journal.
-    void watch_writes() noexcept {
-        for (Column* column : store_->saved_ahead()) column->end_saved_ahead();
+    /// Has writes to the columns that were saved ahead open journals again, as a frame's facts need.
+    void journal_again() noexcept {
+        for (Column* column : store_->saved_ahead()) column->journal_again();
     }
 
     /// Starts afresh, with the store as state `frame`.
@@ -95,8 +97,8 @@ private:
     Frame start_ = 0;
     Phase first_; ///< That of slot 0: the facts of the oldest frame.
     std::vector<ColumnHistory> columns_;
-    std::vector<ColumnHistory*>
-        saved_ahead_;                   ///< Those of the store's list, so that a frame need not look them up.
+    /// Those of the store's list, so that a frame need not look them up.
+    std::vector<ColumnHistory*> saved_ahead_;
     std::vector<ColumnHistory*> large_; ///< The rest that the last rewind found large.
     GraveHistory graves_;
 };

@@ -228,7 +228,7 @@ void TimelineCore::replay(Phase first, std::optional<Frame> may_stop_from) {
             return;
         }
         const Frame frame = clock.frame + 1;
-        history.make_way(systems_of(frame));
+        history.begin_replayed_frame(systems_of(frame));
         edits.apply(frame);
         run_systems(frame, true);
         history.keep(systems_of(frame));
@@ -261,7 +261,7 @@ void TimelineCore::end_frame(Frame frame) {
 }
 
 TIMEWARP_NOINLINE void TimelineCore::apply_facts(Frame frame) {
-    history.watch_writes();
+    history.journal_again();
     facts.apply(frame, [this](Entity entity) { exemptions_.serve_revived(entity); });
     history.keep(facts_of(frame));
 }

@@ -124,7 +124,7 @@ public:
     /// Rounds the quantised fields of the journaled rows, and lists those that moved if `moved` is not null.
     void round(std::vector<Entity>* moved);
 
-    /// Null if nothing has been written since the last was closed.
+    /// Null if nothing has been written since the last was closed, or if the column is saved ahead.
     [[nodiscard]] const Journal* open_journal() const noexcept { return journal_; }
 
     /// Hands over the open journal, which must come back through recycle().
@@ -138,7 +138,7 @@ public:
     [[nodiscard]] bool cheap_to_save() const noexcept;
 
     /// Saves a trivially copyable column that has no open journal, and hands the whole journal over at once.
-    /// Writes then open none until end_saved_ahead().
+    /// Writes then open none until journal_again().
     [[nodiscard]] Journal* save_ahead();
     /// The same over a whole journal that the caller has, if it fits().
     void save_ahead(Journal& whole) noexcept;
@@ -146,7 +146,7 @@ public:
         return whole.whole == rows_ && values_.size() != 0;
     }
     [[nodiscard]] bool saved_ahead() const noexcept { return saved_whole_ && journal_ == nullptr; }
-    void end_saved_ahead() noexcept { saved_whole_ = false; }
+    void journal_again() noexcept { saved_whole_ = false; }
 
     void recycle(Journal* journal) noexcept { journals_.give(journal); }
     void recycle_whole(Journal* journal) noexcept { journals_.give_whole(journal); }

@@ -68,7 +68,8 @@ public:
         if (!activity_.unmerged.empty() && borrows_ == 0) merge_columns();
     }
 
-    /// Rounds what has been written. The entities that moved are listed if `moved` is not null.
+    /// Rounds what has been written, and perhaps more: all else is on its grid, and so does not move. The
+    /// entities that moved are listed if `moved` is not null.
     void round(std::vector<Entity>* moved) {
         if (!quantised_) return;
         for (Column* column : activity_.journaled) column->round(moved);
@@ -85,7 +86,8 @@ public:
 
     [[nodiscard]] ColumnList& saved_ahead() noexcept { return activity_.saved_ahead; }
 
-    /// Undoes all that was done since the journals were last closed, but to columns that were saved ahead.
+    /// Undoes all that was done since the journals were last closed. It leaves alone the values of a
+    /// column that is saved ahead, whose journal it does not have.
     void abandon() noexcept;
 
     /// Keeps all that was done since then, with no way back.
