@@ -39,8 +39,9 @@ inline void append_one(ValueArray& values, const void* value) {
     with_size(values.type().size, [&](auto size) { std::memcpy(values[count], value, size); });
 }
 
+/// Past 1 KiB, what a call of memcpy costs is lost beside the copy.
 [[nodiscard]] constexpr bool is_few_lines(std::size_t bytes) noexcept {
-    return bytes >= cache_line_bytes && bytes <= 8 * cache_line_bytes;
+    return bytes >= cache_line_bytes && bytes <= 16 * cache_line_bytes;
 }
 
 /// A memcpy of a size that is_few_lines(). That of the C library costs a call, and writes both ends twice.

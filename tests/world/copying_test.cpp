@@ -38,7 +38,7 @@ TEST_CASE("each way of copying copies every byte and no other, whichever suits t
 }
 
 TEST_CASE("a copy of a few lines has every byte and no other, whatever its size") {
-    std::array<std::uint8_t, 600> source{};
+    std::array<std::uint8_t, 1100> source{};
     for (std::size_t i = 0; i < source.size(); ++i) source[i] = static_cast<std::uint8_t>(1 + i % 251);
     int sizes = 0;
     for (std::size_t bytes = 0; bytes + 8 <= source.size(); ++bytes) {
@@ -50,7 +50,7 @@ TEST_CASE("a copy of a few lines has every byte and no other, whatever its size"
         tw::detail::copy_few_lines(&copied[8], source.data(), bytes);
         REQUIRE_MESSAGE(copied == expected, bytes, " bytes");
     }
-    CHECK(sizes == 512 - 63);
+    CHECK(sizes == 1024 - 63);
 }
 
 TEST_CASE("journals count on half of the last-level cache, and on 16 MiB where that is more or unknown") {
