@@ -10,23 +10,22 @@
 namespace timewarp::detail {
 namespace {
 
-/// Writes each number's little-endian bytes, as they are on its grid.
+/// Writes each number's little-endian bytes, as they are on its grid or, for Precision::exact, as they are
+/// held.
 class ByteWriter final : public Inspector {
 public:
-    enum class WireOnly : std::uint8_t { rounded, as_held };
-
-    ByteWriter(BitWriter& out, WireOnly wire_only) noexcept : out_(out), wire_only_(wire_only) {}
+    ByteWriter(BitWriter& out, Precision precision) noexcept : out_(out), precision_(precision) {}
 
 private:
     void on_number(const Number& number) override {
-        const bool as_held = wire_only_ == WireOnly::as_held && number.wire_only();
+        const bool as_held = precision_ == Precision::exact;
         out_.put(as_held ? number.held : number.rounded, static_cast<unsigned>(8 * size_of(number.kind)));
     }
     void on_count(std::size_t count) override { out_.put(count, 32); }
     void bytes(ByteView bytes) override { out_.put_bytes(bytes); }
 
     BitWriter& out_;
-    WireOnly wire_only_;
+    Precision precision_;
 };
 
 /// Finds out whether a value's numbers follow each other through its memory.
@@ -125,7 +124,8 @@ bool FieldCodec::is_canonical(const void* values, std::size_t count) const noexc
 }
 
 template <class Write>
-std::size_t FieldCodec::first_difference(const void* a, const void* b, std::size_t count, Write write) const {
+std::size_t FieldCodec::first_difference(const void* a, const void* b, std::size_t count, bool as_held,
+                                         Write write) const {
     if (memory_ == Memory::nothing) return count;
     const auto row = [&](const void* rows, std::size_t i) {
         return static_cast<const std::byte*>(rows) + i * size_;
@@ -139,7 +139,7 @@ std::size_t FieldCodec::first_difference(const void* a, const void* b, std::size
         if (same_memory(from, rows)) continue;
         for (std::size_t i = from; i < from + rows; ++i) {
             if (rows > 1 && same_memory(i, 1)) continue;
-            if (!may_round_ && is_canonical(row(a, i), 1)) return i;
+            if (as_held && is_canonical(row(a, i), 1)) return i;
             if (!same_bits(row(a, i), row(b, i), write)) return i;
         }
     }
@@ -147,13 +147,13 @@ std::size_t FieldCodec::first_difference(const void* a, const void* b, std::size
 }
 
 std::size_t FieldCodec::mismatch(const void* a, const void* b, std::size_t count) const {
-    return first_difference(a, b, count, [this](const void* value, BitWriter& out) { encode(value, out); });
+    return first_difference(a, b, count, !may_round_,
+                            [this](const void* value, BitWriter& out) { encode(value, out); });
 }
 
 std::size_t FieldCodec::exact_mismatch(const void* a, const void* b, std::size_t count) const {
-    if (dense_) return mismatch(a, b, count);
-    return first_difference(a, b, count, [this](const void* value, BitWriter& out) {
-        ByteWriter writer(out, ByteWriter::WireOnly::as_held);
+    return first_difference(a, b, count, true, [this](const void* value, BitWriter& out) {
+        ByteWriter writer(out, Precision::exact);
         inspect(value, writer);
     });
 }
@@ -164,7 +164,7 @@ ByteView FieldCodec::canonical_bytes(const void* values, std::size_t count, Byte
     if (is_canonical(values, count)) return {rows, count * size_};
     scratch.clear();
     BitWriter out(scratch);
-    ByteWriter writer(out, ByteWriter::WireOnly::rounded);
+    ByteWriter writer(out, Precision::wire);
     for (std::size_t i = 0; i < count; ++i) inspect(rows + i * size_, writer);
     return out.finish();
 }

@@ -20,7 +20,7 @@ std::string value_text(const Number& number, bool as_held) {
         if constexpr (std::is_same_v<T, bool>) {
             return number.rounded != 0 ? "true" : "false";
         } else {
-            return number_text(from_bits<T>(as_held && number.wire_only() ? number.held : number.rounded));
+            return number_text(from_bits<T>(as_held ? number.held : number.rounded));
         }
     });
 }

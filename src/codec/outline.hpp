@@ -23,7 +23,7 @@ struct Outline {
 /// Builds the Outline of what it is shown.
 class Outliner final : public Inspector {
 public:
-    /// A `held_value` has its wire-only fields as they are, not as they would be sent.
+    /// A `held_value` has its quantised fields as they are, not as they would be sent.
     enum class Subject : std::uint8_t { value, held_value, shape };
 
     explicit Outliner(Subject subject) : subject_(subject) {}

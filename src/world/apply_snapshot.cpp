@@ -21,10 +21,9 @@ public:
     void write_values() const {
         for (Column& column : store_->columns()) {
             if (&column == &store_->entities() || !covered_(column.type())) continue;
-            const auto write_one = [&](Entity entity, const void* ours, const void* theirs) {
+            each_difference(column, [&](Entity entity, const void* ours, const void* theirs) {
                 write(column, entity, ours, theirs);
-            };
-            column.type().rounded ? each_difference(column, write_one) : each_value(column, write_one);
+            });
         }
         store_->merge();
     }
@@ -46,12 +45,6 @@ private:
                               if (covered_(entity)) visit(entity, ours, theirs);
                               return true;
                           });
-    }
-
-    /// Comparing tells only grid points apart, and so misses what differs in a type that is not rounded.
-    template <class Visit> void each_value(const Column& column, const Visit& visit) const {
-        const ColumnView theirs = snapshot_->columns[column.type().id].view();
-        for (const Entity entity : theirs.ids) visit(entity, column.find(entity), theirs.find(entity));
     }
 
     void write(Column& column, Entity entity, const void* ours, const void* theirs) const {

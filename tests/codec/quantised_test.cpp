@@ -34,6 +34,12 @@ struct Ball {
 };
 // [/ball]
 
+struct Dial {
+    float angle = 0;
+
+    template <class A> void serialize(A& a) { a(tw::quantised(angle, {.min = 0, .max = 360, .step = 1})); }
+};
+
 struct Quat {
     float x = 0, y = 0, z = 0, w = 1;
 };
@@ -122,6 +128,18 @@ TEST_CASE("rounding leaves what the wire would give but not in a wire-only field
     CHECK(canonical(codec, &ball) == canonical(codec, &received));
     CHECK(codec.differences(&ball, &received).empty());
     CHECK(codec.exact_mismatch(&ball, &received, 1) == 0);
+}
+
+TEST_CASE("two values at one grid point differ only when they are compared exactly") {
+    const auto check = []<class T>(const T& on_grid, const T& off_grid) {
+        const TypedCodec<T> codec;
+        CHECK(codec.mismatch(&on_grid, &off_grid, 1) == 1);
+        CHECK(codec.exact_mismatch(&on_grid, &off_grid, 1) == 0);
+        CHECK(codec.exact_differences(&on_grid, &off_grid).size() == 1);
+    };
+    check(Ball{{1, 0}}, Ball{{1.0001F, 0}});
+    REQUIRE(TypedCodec<Dial>().dense());
+    check(Dial{1}, Dial{1.25F});
 }
 
 TEST_CASE("a change of under half a step a frame is lost") {

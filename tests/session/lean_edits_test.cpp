@@ -17,6 +17,13 @@ tw::Game jogged(const int& count, tw::Game game = make_game()) {
     return game;
 }
 
+struct Breeze {
+    float speed = 0;
+    template <class Archive> void serialize(Archive& archive) {
+        archive(tw::quantised(speed, {.min = 0, .max = 1000, .step = 1}));
+    }
+};
+
 } // namespace
 
 TEST_CASE("the server's edits reach a lean client with all that follows from them") {
@@ -62,6 +69,21 @@ TEST_CASE("what an authority-only system changes is made at its place among the 
     CHECK(guest.world().get<Door>(door).value > 0);
     check_exact(guest);
     check_exact(without_the_code);
+}
+
+TEST_CASE("a change of under half a step by an authority-only system reaches the systems after it") {
+    tw::Game game = make_game();
+    game.resource<Breeze>("Breeze");
+    const auto gust = [](tw::World& world, const tw::Step&) {
+        world.modify_resource<Breeze>().speed += 0.375F;
+    };
+    game.system("gust on the server", gust, {.authority_only = true});
+    game.system("gust everywhere", gust);
+    Arena arena(lean_match({}, game));
+    Guest& guest = arena.join({.link = lossy()});
+    arena.run(3s);
+    CHECK(guest.world().resource<Breeze>().speed > 100);
+    check_exact(guest);
 }
 
 TEST_CASE("a local hears of what an authority-only system changed before the next system runs") {

@@ -30,7 +30,7 @@ public:
     /// The first index at which the encodings of `a` and `b` differ, or `count`.
     [[nodiscard]] virtual std::size_t mismatch(const void* a, const void* b, std::size_t count) const = 0;
 
-    /// Like mismatch(), but wire-only fields too must be equal bit for bit.
+    /// Like mismatch(), but quantised fields too must be equal bit for bit.
     [[nodiscard]] virtual std::size_t exact_mismatch(const void* a, const void* b,
                                                      std::size_t count) const = 0;
 
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] virtual std::vector<FieldDifference> differences(const void* ours,
                                                                    const void* theirs) const = 0;
 
-    /// Like differences(), but wire-only fields are taken as they are held.
+    /// Like differences(), but quantised fields are taken as they are held.
     [[nodiscard]] virtual std::vector<FieldDifference> exact_differences(const void* ours,
                                                                          const void* theirs) const = 0;
 

@@ -40,8 +40,10 @@ private:
     /// Shows each part of `value` to `inspector`.
     virtual void inspect(const void* value, Inspector& inspector) const = 0;
 
+    /// Values differ if `write` gives them other bits. It writes each number `as_held`, or else may round it.
     template <class Write>
-    std::size_t first_difference(const void* a, const void* b, std::size_t count, Write write) const;
+    std::size_t first_difference(const void* a, const void* b, std::size_t count, bool as_held,
+                                 Write write) const;
     [[nodiscard]] bool is_canonical(const void* values, std::size_t count) const noexcept;
 
     std::size_t size_;

@@ -28,7 +28,7 @@ struct ColumnView {
 /// What makes two values the same.
 enum class Sameness : std::uint8_t {
     encoding, ///< Their encodings are equal.
-    exact,    ///< Wire-only fields are also equal off the grid.
+    exact,    ///< Quantised fields are also equal off the grid.
 };
 
 /// The first index at which `a` and `b` differ, or `count`. Values with no codec never differ.
