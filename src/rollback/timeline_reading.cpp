@@ -100,7 +100,8 @@ Snapshot Timeline::blank_snapshot(Frame frame, const Coverage& coverage) const {
         detail::SnapshotColumn& column = defaults.back();
         if (!type.resource() || !type.info.codec) continue;
         column.ids.push_back(detail::resource_row);
-        type.info.codec->round(column.values.append_default());
+        void* const value = column.values.append_default();
+        if (type.rounds()) type.info.codec->round(value);
     }
     Snapshot blank = detail::make_snapshot(core_->store.shared_schema());
     detail::take_snapshot(detail::data_of(blank), frame, coverage,

@@ -20,9 +20,9 @@ constexpr std::size_t large_column_bytes = std::size_t{32} << 10;
 } // namespace
 
 Column::Column(const StateType& type, RowSetRef rows, ColumnActivity& activity)
-    : plain_rows_(rows->consecutive()), rows_(std::move(rows)), values_(type.info),
-      quantised_(type.rounded && type.info.codec && type.info.codec->quantised()), id_(type.id),
-      new_rows_(type.info), journals_(type.info), type_(&type), activity_(&activity) {
+    : plain_rows_(rows->consecutive()), rows_(std::move(rows)), values_(type.info), id_(type.id),
+      new_rows_(type.info), journals_(type.info), rounder_(type.rounds() ? type.info.codec.get() : nullptr),
+      type_(&type), activity_(&activity) {
     while (values_.size() < rows_->ids().size()) values_.append_default();
 }
 
@@ -46,17 +46,11 @@ void Column::begin_hiding() {
     activity_->hiding = Hiding::yes;
 }
 
-void Column::round(std::vector<Entity>* moved) {
-    if (!quantised_) return;
-    const Codec& codec = *type_->info.codec;
-    if (saved_whole_ && moved == nullptr) {
-        codec.round_all(values_.data(), values_.size());
-        return;
-    }
+void Column::round_each(std::vector<Entity>* moved) {
     const std::size_t count = saved_whole_ ? values_.size() : journal_->values.size();
     for (std::size_t i = 0; i < count; ++i) {
         const std::size_t row = saved_whole_ ? i : journal_->rows[i];
-        if (codec.round(values_[row]) && moved != nullptr) moved->push_back(rows_->ids()[row]);
+        if (rounder_->round(values_[row]) && moved != nullptr) moved->push_back(rows_->ids()[row]);
     }
 }
 

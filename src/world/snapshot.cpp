@@ -36,13 +36,13 @@ void Snapshot::set(Entity entity, const TypeKey& type, const void* value) {
     }
     if (void* held = const_cast<void*>(find(entity, type))) {
         detail::assign_value(state.info, held, value);
-        state.info.codec->round(held);
+        if (state.rounds()) state.info.codec->round(held);
         return;
     }
     // The value may be one of this snapshot's own, which making room would move.
     detail::ValueArray copy(state.info);
     copy.append(value, 1);
-    state.info.codec->round(copy.data());
+    if (state.rounds()) state.info.codec->round(copy.data());
     if (entity) obtain_row(data_.columns[data_.schema->alive()], entity);
     detail::assign_value(state.info, obtain_row(data_.columns[state.id], entity), copy.data());
 }

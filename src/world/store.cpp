@@ -17,7 +17,7 @@ Store::Store(std::shared_ptr<const Schema> schema)
         if (Slot& slot = slots_[slot_of(type.info.key)]; slot.column == nullptr) {
             slot = {type.info.key.hash, &column};
         }
-        quantised_ = quantised_ || (type.info.codec && type.info.codec->quantised());
+        quantised_ = quantised_ || type.rounds();
     }
     entities_ = &columns_[schema_->alive()];
 }

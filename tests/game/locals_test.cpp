@@ -155,6 +155,19 @@ TEST_CASE("what a local saves is not rounded by a replay or a reset") {
     CHECK(timeline.checksum(6, tw::Coverage::everything()) == first_run);
 }
 
+TEST_CASE("a blank snapshot does not round the default of what a local saves") {
+    struct Tilted : Snapped {
+        Tilted() : Snapped{0.25F} {}
+    };
+    tw::Game game;
+    game.local<float, Tilted>("Tilt", [] { return 0.0F; },
+                              {.save = [](const float& tilt, Tilted& saved) { saved.x = tilt; },
+                               .load = [](float& tilt, const Tilted& saved) { tilt = saved.x; }});
+    tw::Timeline timeline(game);
+    timeline.reset(timeline.blank_snapshot(5, tw::Coverage::everything()));
+    CHECK(timeline.local<float>() == 0.25F);
+}
+
 TEST_CASE("a local is told of an edit again when its frame is replayed") {
     tw::Timeline timeline(mirrored_game());
     timeline.advance();

@@ -122,7 +122,11 @@ public:
     [[nodiscard]] const void* hold(const void* value) { return add(Entity{}, value); }
 
     /// Rounds the quantised fields of the journaled rows, and lists those that moved if `moved` is not null.
-    void round(std::vector<Entity>* moved);
+    void round(std::vector<Entity>* moved) {
+        if (rounder_ == nullptr) return;
+        if (!saved_whole_ || moved != nullptr) return round_each(moved);
+        rounder_->round_all(values_.data(), values_.size());
+    }
 
     /// Null if nothing has been written since the last was closed, or if the column is saved ahead.
     [[nodiscard]] const Journal* open_journal() const noexcept { return journal_; }
@@ -180,6 +184,7 @@ private:
 
     void begin_hiding();
     void make_room_to_hide();
+    void round_each(std::vector<Entity>* moved);
     void save_row(Row row);
     void save_whole();
     void save_whole_afresh();
@@ -195,7 +200,6 @@ private:
     std::size_t log_room_ = 0; ///< How many more rows write() may log by itself.
     bool saved_whole_ = false;
     bool unmerged_ = false;
-    bool quantised_;
     bool churned_ = false; ///< Whether its rows were shifted in many runs since it was last saved large.
     TypeId id_;
     std::vector<Row> removed_;
@@ -206,6 +210,7 @@ private:
     std::size_t streamed_for_window_ = SIZE_MAX;
     std::size_t streamed_for_replay_ = SIZE_MAX;
     JournalPool journals_;
+    const Codec* rounder_; ///< Null unless the type rounds.
     const StateType* type_;
     ColumnActivity* activity_;
 };

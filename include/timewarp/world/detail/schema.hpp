@@ -35,6 +35,8 @@ struct StateType {
     TypeId id = 0; ///< Given by the Schema.
 
     [[nodiscard]] bool resource() const noexcept { return info.key.resource; }
+    /// Whether a value is to be rounded as it enters a state.
+    [[nodiscard]] bool rounds() const { return rounded && info.codec && info.codec->quantised(); }
 };
 
 /// The types of a world, the library's own among them. The replicated come first, then the unsent, then the
