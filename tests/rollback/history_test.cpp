@@ -162,7 +162,7 @@ TEST_CASE_TEMPLATE("a streak's replay may look at the past and gain and lose row
         int failures = 0;
         for (tw::Frame next = 1; next <= frames; ++next) {
             const tw::Frame changed = random.between(timeline.clock().oldest + 1, next);
-            orders[changed].work = static_cast<std::uint8_t>(random.below(4));
+            orders[changed].work = static_cast<std::uint8_t>(random.below(5));
             for (const tw::Frame frame : {changed, next})
                 REQUIRE_OK(timeline.set_input(frame, 0, orders[frame]));
             failing = random.chance(0.3) ? random.between(changed, next) : 0;
