@@ -1,5 +1,7 @@
 #include "present/space.hpp"
 
+#include "base/noinline.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -8,10 +10,6 @@ namespace {
 
 /// Smaller offsets are dropped, so that a corrected value comes to rest exactly.
 constexpr double negligible = 1e-9;
-
-Numbers sum(const Numbers& a, const Numbers& b) noexcept {
-    return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]};
-}
 
 /// The rotation `first`, followed by `second`.
 Numbers product(const Numbers& second, const Numbers& first) noexcept {
@@ -52,29 +50,22 @@ double length(const Numbers& n) noexcept {
     return std::sqrt(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + n[3] * n[3]);
 }
 
-Numbers scaled(Numbers numbers, double factor) noexcept {
-    for (double& number : numbers) number *= factor;
-    return numbers;
-}
-
-Numbers Space::step(const Numbers& from, const Numbers& to) const noexcept {
+TIMEWARP_NOINLINE Numbers Space::turn(const Numbers& from, const Numbers& to) const noexcept {
     if (from == to) return {};
-    const Numbers step = geometry_ == Geometry::rotation ? step_of(product(to, inverse(from)))
-                                                         : wrapped(sum(to, scaled(from, -1)));
-    return std::ranges::all_of(step, [](double number) { return std::isfinite(number); }) ? step : Numbers{};
+    return geometry_ == Geometry::rotation ? step_of(product(to, inverse(from)))
+                                           : wrapped(sum(to, scaled(from, -1)));
 }
 
-Numbers Space::moved(const Numbers& value, const Numbers& step) const noexcept {
-    return geometry_ == Geometry::rotation ? product(rotation_of(step), value) : sum(value, step);
+TIMEWARP_NOINLINE Numbers Space::rotated(const Numbers& value, const Numbers& step) noexcept {
+    return product(rotation_of(step), value);
 }
 
-Numbers Space::joined(const Numbers& first, const Numbers& second) const noexcept {
+TIMEWARP_NOINLINE Numbers Space::joined_turns(const Numbers& first, const Numbers& second) const noexcept {
     return geometry_ == Geometry::rotation ? step_of(product(rotation_of(second), rotation_of(first)))
                                            : wrapped(sum(first, second));
 }
 
 Numbers Space::wrapped(Numbers step) const noexcept {
-    if (geometry_ != Geometry::angle) return step;
     for (double& angle : step) angle = std::remainder(angle, full_turn_);
     return step;
 }

@@ -14,16 +14,19 @@ constexpr double redirected_share = 0.25;
 /// Finds rows by entity in a list of ascending ids, for a caller that asks in that order too.
 template <class Row> class Cursor {
 public:
-    explicit Cursor(const std::vector<Row>& rows) noexcept : next_(rows.begin()), end_(rows.end()) {}
+    explicit Cursor(std::span<const Row> rows) noexcept : next_(rows.data()), end_(next_ + rows.size()) {}
 
     [[nodiscard]] const Row* find(Entity entity) noexcept {
-        while (next_ != end_ && next_->entity < entity) ++next_;
-        return next_ != end_ && next_->entity == entity ? &*next_ : nullptr;
+        while (next_ != end_ && id_of(*next_) < entity) ++next_;
+        return next_ != end_ && id_of(*next_) == entity ? next_ : nullptr;
     }
 
 private:
-    typename std::vector<Row>::const_iterator next_;
-    typename std::vector<Row>::const_iterator end_;
+    static Entity id_of(Entity entity) noexcept { return entity; }
+    static Entity id_of(const auto& row) noexcept { return row.entity; }
+
+    const Row* next_;
+    const Row* end_;
 };
 
 const DrawnValue* find_among(std::span<const DrawnValue> values, Entity entity) noexcept {
@@ -65,7 +68,7 @@ void Track::line_up(const World& world) {
 
     earlier_predictions_.swap(predictions_);
     predictions_.clear();
-    Cursor earlier(earlier_predictions_);
+    Cursor<Prediction> earlier(earlier_predictions_);
     for (const Entity entity : entities) {
         if (const Prediction* known = earlier.find(entity)) {
             predictions_.push_back(*known);
@@ -83,12 +86,14 @@ void Track::line_up(const World& world) {
 template <class Change> void Track::take_in(const World& world, const Change& change) {
     line_up(world);
     const Column& values = store_of(world).column(type_);
-    const Column& teleport_counts = store_of(world).column(type_key<TeleportCount>);
-    for (std::size_t row = 0; row < predictions_.size(); ++row) {
-        Prediction& prediction = predictions_[row];
-        const Numbers value = read_(values.values()[row]);
-        const auto* counted = static_cast<const TeleportCount*>(teleport_counts.find(prediction.entity));
-        const std::uint8_t teleports = counted != nullptr ? counted->count : std::uint8_t{0};
+    const ColumnView counts = store_of(world).column(type_key<TeleportCount>).view();
+    const auto* const count = static_cast<const TeleportCount*>(counts.values->data());
+    Cursor counted(counts.ids);
+    std::size_t row = 0;
+    for (Prediction& prediction : predictions_) {
+        const Numbers value = read_(values.values()[row++]);
+        const Entity* id = counted.find(prediction.entity);
+        const std::uint8_t teleports = id != nullptr ? count[id - counts.ids.data()].count : std::uint8_t{0};
         change(prediction, value, teleports != prediction.teleports);
         prediction.value = value;
         prediction.teleports = teleports;
@@ -125,7 +130,7 @@ void Track::draw(const Timeline& timeline, const ConfirmedView& view, const Disp
     last_drawn_.swap(drawn_);
     drawn_.clear();
 
-    Cursor last(last_drawn_);
+    Cursor<DrawnValue> last(last_drawn_);
     for (Prediction& prediction : predictions_) {
         if (!view.holds(prediction.entity)) {
             drawn_.push_back(draw_predicted(prediction, last.find(prediction.entity), moment));
@@ -139,8 +144,8 @@ void Track::draw(const Timeline& timeline, const ConfirmedView& view, const Disp
     if (!view.entities().empty()) std::ranges::sort(drawn_, {}, &DrawnValue::entity);
 }
 
-DrawnValue Track::draw_predicted(const Prediction& prediction, const DrawnValue* last,
-                                 const DisplayMoment& moment) const {
+inline DrawnValue Track::draw_predicted(const Prediction& prediction, const DrawnValue* last,
+                                        const DisplayMoment& moment) const {
     DrawnValue drawn{
         .entity = prediction.entity, .value = prediction.value, .teleports = prediction.teleports};
     const Numbers back = scaled(prediction.back, 1 - moment.fraction);
@@ -182,7 +187,7 @@ Numbers Track::offset_to_resume(const DrawnValue& last, const Numbers& value, co
 }
 
 /// Rotations do not commute. With the offset innermost, a correction leaves exactly the same result.
-void Track::place(DrawnValue& drawn, const Numbers& back, const DisplayMoment& moment) const noexcept {
+inline void Track::place(DrawnValue& drawn, const Numbers& back, const DisplayMoment& moment) const noexcept {
     drawn.offset = decayed(drawn.offset, moment.elapsed, options_);
     drawn.value = space_.moved(space_.moved(drawn.value, drawn.offset), back);
 }
