@@ -52,7 +52,7 @@ void ColumnHistory::clear() noexcept {
     scratch_slot_ = no_slot;
 }
 
-TIMEWARP_FLATTEN ColumnView ColumnHistory::view(std::size_t slot) const {
+TIMEWARP_FLATTEN ColumnView ColumnHistory::search_for_view(std::size_t slot) const {
     slot = std::min(slot, done_);
     const NextWhole whole = next_whole(slot);
     return whole.first_log == whole.slot ? view_of(whole.journal) : view_through_logs(slot, whole);

@@ -111,7 +111,11 @@ public:
     }
 
     /// The column as the phase in `slot` found it. It lasts until the next view is asked for.
-    [[nodiscard]] ColumnView view(std::size_t slot) const;
+    [[nodiscard]] ColumnView view(std::size_t slot) const {
+        if (slot >= empty_from_ && column_->open_journal() == nullptr) return column_->view();
+        const Journal* next = slot < done_ ? at(slot) : nullptr;
+        return next != nullptr && next->whole ? next->view() : search_for_view(slot);
+    }
     [[nodiscard]] const void* find(std::size_t slot, Entity entity) const;
 
     /// Puts aside the old run's journals before `slot`.
@@ -206,6 +210,7 @@ private:
     [[nodiscard]] ColumnView view_of(const Journal* whole) const noexcept {
         return whole != nullptr ? whole->view() : column_->view();
     }
+    [[nodiscard]] ColumnView search_for_view(std::size_t slot) const;
     /// Undoes into scratch_ the rows that were logged between `slot` and `whole`.
     [[nodiscard]] ColumnView view_through_logs(std::size_t slot, const NextWhole& whole) const;
 

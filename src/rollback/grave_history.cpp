@@ -22,7 +22,7 @@ void GraveHistory::fast_forward(Phase phase) noexcept {
 
 void GraveHistory::clear(Frame frame) noexcept {
     for (Graves*& slot : slots_) release(slot);
-    done_ = end_ = after(frame);
+    done_ = end_ = empty_from_ = after(frame);
 }
 
 std::optional<GraveHistory::Found> GraveHistory::find(Entity entity, Frame since, Frame open) const noexcept {
@@ -44,11 +44,12 @@ void GraveHistory::take(Phase phase) {
     Graves* graves = pool_.take([this] { return std::make_unique<Graves>(store_->schema()); });
     std::swap(*graves, store_->graves());
     slots_[slot_of(phase)] = graves;
+    empty_from_ = std::max(empty_from_, phase + 1);
     ++held_;
 }
 
 void GraveHistory::supersede(Phase phase) noexcept {
-    for (; done_ < phase && held_ != 0; ++done_) release(slots_[slot_of(done_)]);
+    for (; done_ < std::min(phase, empty_from_); ++done_) release(slots_[slot_of(done_)]);
     done_ = std::max(done_, phase);
 }
 

@@ -62,6 +62,7 @@ private:
     boost::circular_buffer<Graves*> slots_;
     Phase end_ = after(0);
     Phase done_ = after(0);
+    Phase empty_from_ = 0; ///< No phase from this on has graves.
     std::size_t held_ = 0;
     Pool<Graves> pool_;
 };
