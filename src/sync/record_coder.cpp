@@ -117,15 +117,21 @@ ByteView RecordCoder::record_of(const SnapshotData& snapshot, Entity entity) {
 }
 
 void RecordCoder::append(SnapshotData& snapshot, Entity entity, ByteView record) {
-    const auto add_row = [&](TypeId type) {
-        snapshot.columns[type].ids.push_back(entity);
-        return snapshot.columns[type].values.append_default();
+    const std::span columns(snapshot.columns);
+    const auto add_row = [&](SnapshotColumn& column) {
+        column.ids.push_back(entity);
+        return column.values.append_default();
     };
-    if (entity) add_row(schema_->alive());
+    if (entity) add_row(columns[schema_->alive()]);
+    // Only values that decode ever get into a record, so none needs an end of its own.
+    BitReader in(record);
     for (Values values(record); !values.done(); values.next()) {
-        BitReader in(values.value());
-        // Only values that decode ever get into a record.
-        static_cast<void>((*schema_)[values.type()].info.codec->decode(add_row(values.type()), in));
+        SnapshotColumn& column = columns[values.type()];
+        void* const value = add_row(column);
+        const TypeInfo& type = column.values.type();
+        if (type.lifetime->stateless) continue;
+        in.move_to(values.value().data());
+        static_cast<void>(type.codec->decode(value, in));
     }
 }
 

@@ -29,12 +29,6 @@ ValueArray& ValueArray::operator=(const ValueArray& other) {
     return *this;
 }
 
-void* ValueArray::append_default() {
-    make_room(1);
-    type_->lifetime->construct((*this)[size_], 1, type_->size);
-    return (*this)[size_++];
-}
-
 void ValueArray::reallocate(std::size_t capacity) {
     ValueArray larger(*type_);
     larger.data_ =

@@ -100,7 +100,8 @@ public:
     template <std::size_t Other>
     [[nodiscard]] bool operator==(const BasicEncoded<Other>& other) const noexcept {
         if constexpr (Other == InPlace) {
-            if (!spilt() && !other.spilt()) return std::memcmp(&held_, &other.held_, sizeof held_) == 0;
+            if (std::memcmp(&held_, &other.held_, sizeof held_) == 0) return true;
+            if (!spilt() && !other.spilt()) return false;
         }
         return detail::equal_bytes(bytes(), other.bytes());
     }

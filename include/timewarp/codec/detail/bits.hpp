@@ -186,6 +186,8 @@ public:
         return position_ < end_ ? tail_ >> (64 - (end_ - position_)) : 0;
     }
     void skip(unsigned bits) noexcept { position_ += bits; }
+    /// Goes on from one of its bytes.
+    void move_to(const std::byte* byte) noexcept { position_ = 8 * static_cast<std::size_t>(byte - data_); }
 
     /// The next `bits` bits, from 0 to 64.
     [[nodiscard]] TIMEWARP_INLINE std::uint64_t get(unsigned bits) noexcept {

@@ -56,7 +56,13 @@ public:
     }
 
     /// Appends a default value and returns it.
-    void* append_default();
+    void* append_default() {
+        make_room(1);
+        void* const value = (*this)[size_];
+        if (!type_->lifetime->stateless) type_->lifetime->construct(value, 1, type_->size);
+        ++size_;
+        return value;
+    }
 
     /// For a trivially copyable type, within the capacity. The caller writes the values that this adds.
     void resize_unchecked(std::size_t count) noexcept { size_ = count; }
