@@ -60,8 +60,9 @@ std::string_view advice(LikelyCause cause) noexcept {
     case LikelyCause::unsaved_local:
         return "a local that keeps state from one frame to the next. Give it `save` and `load` hooks.";
     case LikelyCause::omitted_field:
-        return "a field that `serialize` leaves out, so that no other machine gets it. List every field of "
-               "the types that this system uses.";
+        return "a field that `serialize` leaves out, or that `load` does not restore exactly, so that no "
+               "other "
+               "machine gets it. List every field of the types that this system uses.";
     case LikelyCause::unknown: break;
     }
     return "";

@@ -50,6 +50,11 @@ void FrameTrace::add_stop(const Timeline& timeline, std::string_view system) {
     stop.system = system;
     take_snapshot(data_of(stop.state), timeline.frame() + 1, Coverage::everything(),
                   [&](TypeId type) { return store.column(type).view(); });
+    // What the end of the frame will round away must not pass for where two runs part.
+    for (const StateType& type : store.schema().up_to(Tracking::unsent)) {
+        ValueArray& values = data_of(stop.state).columns[type.id].values;
+        if (type.rounds()) type.info.codec->round_all(values.data(), values.size());
+    }
 }
 
 void FrameTrace::set_end(const Timeline& timeline, Frame frame) {

@@ -20,7 +20,7 @@ public:
     explicit FrameTrace(const Timeline& timeline) : end_(timeline.blank_snapshot()) {}
 
     void clear() noexcept { stop_count_ = 0; }
-    /// Notes the world as it is just after `system`.
+    /// Notes the world as it is just after `system`, but rounded.
     void add_stop(const Timeline& timeline, std::string_view system);
     /// Notes state `frame`, which the timeline holds.
     void set_end(const Timeline& timeline, Frame frame);
