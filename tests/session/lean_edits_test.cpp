@@ -1,5 +1,6 @@
 #include "session/lean_arena.hpp"
 
+#include <limits>
 #include <set>
 
 namespace lean_edits_test {
@@ -84,6 +85,24 @@ TEST_CASE("a change of under half a step by an authority-only system reaches the
     arena.run(3s);
     CHECK(guest.world().resource<Breeze>().speed > 100);
     check_exact(guest);
+}
+
+TEST_CASE("an authority-only system's infinity or NaN in a quantised field arrives as its grid point") {
+    using Limits = std::numeric_limits<float>;
+    for (const float speed : {Limits::infinity(), Limits::quiet_NaN()}) {
+        tw::Game game = make_game();
+        game.resource<Breeze>("Breeze");
+        const auto storm = [speed](tw::World& world, const tw::Step& step) {
+            if (step.frame() % 60 < 10) world.modify_resource<Breeze>().speed = speed;
+        };
+        game.system("blow",
+                    [](tw::World& world, const tw::Step&) { world.modify_resource<Breeze>().speed = 7; });
+        game.system("storm", storm, {.authority_only = true});
+        Arena arena(lean_match({}, game));
+        Guest& guest = arena.join({.link = lossy()});
+        arena.run(3s);
+        check_exact(guest);
+    }
 }
 
 TEST_CASE("a local hears of what an authority-only system changed before the next system runs") {

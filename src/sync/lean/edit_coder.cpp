@@ -58,7 +58,12 @@ void EditCoder::write_group(BitWriter& out, std::size_t place, const SnapshotDat
             return bytes && !coder.accepts(*bytes, Precision::exact);
         };
         each_difference(type.id, [&](Entity entity, const void* value) {
-            if (out.overfull() || (value != nullptr ? known_unsound(value) : !store.alive(entity))) return;
+            if (out.overfull() || (value == nullptr && !store.alive(entity))) return;
+            if (value != nullptr && known_unsound(value)) {
+                // The end of the frame makes a quantised field finite.
+                if (known_unsound(coder.rounded(value))) return;
+                value = coder.rounded(value);
+            }
             start_edit(value != nullptr ? Kind::set : Kind::remove, entity);
             out.put_varint(type.id);
             if (value != nullptr) type.info.codec->encode(value, out);
