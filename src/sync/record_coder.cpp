@@ -123,7 +123,6 @@ void RecordCoder::append(SnapshotData& snapshot, Entity entity, ByteView record)
         return column.values.append_default();
     };
     if (entity) add_row(columns[schema_->alive()]);
-    // Only values that decode ever get into a record, so none needs an end of its own.
     BitReader in(record);
     for (Values values(record); !values.done(); values.next()) {
         SnapshotColumn& column = columns[values.type()];
@@ -131,7 +130,8 @@ void RecordCoder::append(SnapshotData& snapshot, Entity entity, ByteView record)
         const TypeInfo& type = column.values.type();
         if (type.lifetime->stateless) continue;
         in.move_to(values.value().data());
-        static_cast<void>(type.codec->decode(value, in));
+        // One of this machine's own may not decode, and must not spoil those after it.
+        if (!type.codec->decode(value, in)) in = BitReader(record);
     }
 }
 

@@ -54,6 +54,14 @@ bool ask(Arbiter& arbiter, tw::Frame now, tw::Frame stint) {
     return arbiter.read_request(in, now);
 }
 
+/// Its `load` refuses what its `save` writes.
+struct Lopsided {
+    std::uint8_t tilt = 200;
+
+    template <class A> void save(A& a) const { a(tilt); }
+    template <class A> void load(A& a) { a(tw::quantised(tilt, {.min = 0, .max = 150})); }
+};
+
 } // namespace
 
 TEST_CASE("a repair makes any state into the server's and a damaged one is refused or still a world") {
@@ -216,6 +224,20 @@ TEST_CASE("an occasional repair never moves a client and none is sent before the
     }
     CHECK(arbiter.stint() == 0);
     CHECK(!ask(arbiter, 0, 2));
+}
+
+TEST_CASE("a value of a record that does not decode leaves the others whole") {
+    tw::Game game = make_game();
+    game.component<Lopsided>("A lopsided one");
+    tw::Timeline timeline(game);
+    const tw::Entity entity = timeline.edit().spawn(Lopsided{}, Door{.value = 42});
+    timeline.advance();
+    const tw::Snapshot ours = timeline.snapshot(1).value();
+    tw::Snapshot copy = timeline.blank_snapshot();
+    RecordCoder coder(*rules_of(timeline)->schema);
+    coder.append(data_of(copy), entity, coder.record_of(data_of(ours), entity));
+    CHECK(copy.find<Lopsided>(entity)->tilt == 0);
+    CHECK(copy.find<Door>(entity)->value == 42);
 }
 
 } // namespace repair_test

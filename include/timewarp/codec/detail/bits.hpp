@@ -186,7 +186,7 @@ public:
         return position_ < end_ ? tail_ >> (64 - (end_ - position_)) : 0;
     }
     void skip(unsigned bits) noexcept { position_ += bits; }
-    /// Goes on from one of its bytes.
+    /// Goes on from one of its bytes. A refusal stays.
     void move_to(const std::byte* byte) noexcept { position_ = 8 * static_cast<std::size_t>(byte - data_); }
 
     /// The next `bits` bits, from 0 to 64.
