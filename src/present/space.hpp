@@ -23,6 +23,7 @@ public:
     /// The shortest step between two values, or none if either is not finite.
     [[nodiscard]] Numbers step(const Numbers& from, const Numbers& to) const noexcept {
         const Numbers step = linear() ? sum(to, scaled(from, -1)) : turn(from, to);
+        // The sum is not finite if any of its terms is not.
         return std::isfinite(step[0] + step[1] + step[2] + step[3]) ? step : Numbers{};
     }
 

@@ -24,7 +24,7 @@ void FactLog::add(Frame frame, const StateType& type, Entity entity, const void*
         return;
     }
     ValueCoder& coder = simulation_->state_coders()[type.id];
-    const ByteView bytes = coder.encode(coder.rounded(value), Precision::exact);
+    const ByteView bytes = coder.encode(type.rounds() ? coder.rounded(value) : value, Precision::exact);
     amend(frame).add({Fact::Kind::value, type.id, entity}, bytes);
 }
 

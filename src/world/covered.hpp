@@ -21,7 +21,7 @@ public:
     [[nodiscard]] bool operator()(const StateType& type) const noexcept;
     [[nodiscard]] bool operator()(Entity entity) const noexcept;
 
-    /// Between peers even what is off the grid of a wire-only field matters.
+    /// Between peers even what is off a grid matters: a wire-only field, or what a local has saved.
     [[nodiscard]] Sameness sameness() const noexcept {
         return coverage_->unsent ? Sameness::exact : Sameness::encoding;
     }

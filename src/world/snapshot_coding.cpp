@@ -6,7 +6,7 @@
 // A snapshot is: whether it covers unsent types; the schema's fingerprint (64 bits); the frame; whether its
 // list is of the only entities covered; that list; the living entities. Then, for each other type in turn,
 // whether it is covered, and if so its count of rows and the rows. A row is how many living entities it
-// skips (not for a resource) and its value. Where unsent types are covered, wire-only fields are exact.
+// skips (not for a resource) and its value. Where unsent types are covered, quantised fields are exact.
 
 namespace timewarp::detail {
 namespace {

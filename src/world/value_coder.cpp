@@ -48,10 +48,8 @@ void* ValueCoder::default_value() {
 }
 
 const void* ValueCoder::rounded(const void* value) {
-    const Codec& codec = *value_.type().codec;
-    if (!codec.quantised()) return value;
     value_.assign(value, 1);
-    codec.round(value_.data());
+    value_.type().codec->round(value_.data());
     return value_.data();
 }
 

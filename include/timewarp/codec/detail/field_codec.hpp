@@ -40,7 +40,8 @@ private:
     /// Shows each part of `value` to `inspector`.
     virtual void inspect(const void* value, Inspector& inspector) const = 0;
 
-    /// Values differ if `write` gives them other bits. It writes each number `as_held`, or else may round it.
+    /// Values differ if `write` gives them other bits. `as_held` promises that it rounds no number, so
+    /// that memory can be compared in its place.
     template <class Write>
     std::size_t first_difference(const void* a, const void* b, std::size_t count, bool as_held,
                                  Write write) const;
