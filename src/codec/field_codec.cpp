@@ -17,9 +17,9 @@ public:
     ByteWriter(BitWriter& out, Precision precision) noexcept : out_(out), precision_(precision) {}
 
 private:
+    [[nodiscard]] bool exact() const noexcept override { return precision_ == Precision::exact; }
     void on_number(const Number& number) override {
-        const bool as_held = precision_ == Precision::exact;
-        out_.put(as_held ? number.held : number.rounded, static_cast<unsigned>(8 * size_of(number.kind)));
+        out_.put(exact() ? number.held : number.rounded, static_cast<unsigned>(8 * size_of(number.kind)));
     }
     void on_count(std::size_t count) override { out_.put(count, 32); }
     void bytes(ByteView bytes) override { out_.put_bytes(bytes); }

@@ -118,8 +118,7 @@ std::vector<FieldDifference> differences_between(const Outline& ours, const Outl
 }
 
 void Outliner::on_number(const Number& number) {
-    add_leaf(subject_ == Subject::shape ? shape_text(number)
-                                        : value_text(number, subject_ == Subject::held_value));
+    add_leaf(subject_ == Subject::shape ? shape_text(number) : value_text(number, exact()));
 }
 
 void Outliner::on_count(std::size_t count) {

@@ -37,6 +37,7 @@ private:
     void open(Group group) override;
     void close() override;
     void on_version(std::uint32_t version) override;
+    [[nodiscard]] bool exact() const noexcept override { return subject_ == Subject::held_value; }
     [[nodiscard]] bool wants_samples() const override { return subject_ == Subject::shape; }
     bool begin_sample(const std::type_info& type) override;
     void end_sample() override { sampling_.pop_back(); }

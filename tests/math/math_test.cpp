@@ -239,6 +239,12 @@ struct Gauge {
     template <class A> void serialize(A& a) { a(tw::quantised(level, {.min = -10, .max = 10, .step = 0.1})); }
 };
 
+struct Orbit {
+    Fixed radius;
+
+    template <class A> void serialize(A& a) { a(tw::quantised(radius, {.min = 0, .max = 1e9, .step = 1})); }
+};
+
 } // namespace
 
 TEST_CASE("a grid on a fixed-point field is in the field's own units") {
@@ -249,6 +255,35 @@ TEST_CASE("a grid on a fixed-point field is in the field's own units") {
     codec.round(&gauge);
     CHECK(gauge.level == Fixed(2.3));
     CHECK_FALSE(codec.round(&gauge));
+}
+
+TEST_CASE("rounding a large fixed-point field clears the bits that a double lacks") {
+    Orbit orbit{Fixed(3e8) + Fixed::from_raw(1)};
+    CHECK(tw::detail::round_value(orbit));
+    CHECK(orbit.radius == Fixed(3e8));
+    CHECK_FALSE(tw::detail::round_value(orbit));
+}
+
+TEST_CASE("a quantised fixed-point field keeps the bits that a double lacks, where it is taken as held") {
+    const tw::detail::TypedCodec<Gauge> codec;
+    tw::Random random(7);
+    for (int i = 0; i < 200; ++i) {
+        const Gauge gauge{any_fixed(random)};
+        tw::Bytes bytes;
+        tw::detail::BitWriter out(bytes);
+        out.set_precision(tw::detail::Precision::exact);
+        codec.encode(&gauge, out);
+        tw::detail::BitReader in(out.finish());
+        in.set_precision(tw::detail::Precision::exact);
+        Gauge back;
+        REQUIRE(codec.decode(&back, in));
+        CHECK(back.level == gauge.level);
+    }
+    const Gauge large{Fixed(3e8)};
+    const Gauge next{large.level + Fixed::from_raw(1)};
+    CHECK(codec.mismatch(&large, &next, 1) == 1);
+    CHECK(codec.exact_mismatch(&large, &next, 1) == 0);
+    CHECK(codec.exact_differences(&large, &next).size() == 1);
 }
 
 TEST_CASE("every platform gives these very bits") {

@@ -1,5 +1,7 @@
 #include "session/lean_arena.hpp"
 
+#include <timewarp/math/fixed.hpp>
+
 #include <limits>
 #include <set>
 
@@ -22,6 +24,14 @@ struct Breeze {
     float speed = 0;
     template <class Archive> void serialize(Archive& archive) {
         archive(tw::quantised(speed, {.min = 0, .max = 1000, .step = 1}));
+    }
+};
+
+struct Orbit {
+    tw::Fixed radius;
+    int nudges = 0;
+    template <class Archive> void serialize(Archive& archive) {
+        archive(tw::quantised(radius, {.min = 0, .max = 1e9, .step = 1}), nudges);
     }
 };
 
@@ -84,6 +94,24 @@ TEST_CASE("a change of under half a step by an authority-only system reaches the
     Guest& guest = arena.join({.link = lossy()});
     arena.run(3s);
     CHECK(guest.world().resource<Breeze>().speed > 100);
+    check_exact(guest);
+}
+
+TEST_CASE("an authority-only system's least change of a large fixed-point field reaches the next system") {
+    const tw::Fixed start(3e8);
+    tw::Game game = make_game();
+    game.resource<Orbit>("Orbit");
+    const auto nudge = [start](tw::World& world, const tw::Step&) {
+        world.modify_resource<Orbit>().radius = start + tw::Fixed::from_raw(1);
+    };
+    game.system("nudge", nudge, {.authority_only = true});
+    game.system("count the nudges", [start](tw::World& world, const tw::Step&) {
+        if (world.resource<Orbit>().radius > start) ++world.modify_resource<Orbit>().nudges;
+    });
+    Arena arena(lean_match({}, game));
+    Guest& guest = arena.join({.link = lossy()});
+    arena.run(3s);
+    CHECK(guest.world().resource<Orbit>().nudges > 100);
     check_exact(guest);
 }
 

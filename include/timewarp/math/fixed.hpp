@@ -76,8 +76,9 @@ public:
     /// units.
     template <class Archive> void serialize(Archive& archive) {
         if constexpr (requires { requires Archive::is_on_grid; }) {
-            archive.stand_in([this] { return static_cast<double>(*this); },
-                             [this](double value) { *this = Fixed(value); });
+            archive.stand_in_for_bits(
+                raw_, [](std::int64_t raw) { return static_cast<double>(from_raw(raw)); },
+                [](double number) { return Fixed(number).raw_; });
         } else {
             archive(raw_);
         }

@@ -42,6 +42,8 @@ public:
     /// The Cereal class version of the open record.
     virtual void on_version(std::uint32_t /*version*/) {}
 
+    [[nodiscard]] virtual bool exact() const noexcept { return false; }
+
     /// True to be shown one default value of each type that a group can hold, instead of its contents.
     [[nodiscard]] virtual bool wants_samples() const { return false; }
     /// False skips the sample, and end_sample() with it.

@@ -32,6 +32,8 @@ private:
 /// The parts of a value other than its numbers, for a visitor that has no use for them.
 /// Whatever a reader would learn from the bits is passed in, and the walk goes on with what is returned.
 struct PassiveVisitor {
+    /// Whether it takes quantised fields with all the bits that they hold.
+    static bool exact() noexcept { return false; }
     /// The size of a container.
     static std::size_t count(std::size_t size, std::size_t /*element_size*/) noexcept { return size; }
     /// Which of several alternatives is held.
@@ -103,8 +105,9 @@ public:
     }
     void ascend() noexcept { allowance_.ascend(); }
 
-private:
     [[nodiscard]] bool exact() const noexcept { return out_.precision() == Precision::exact; }
+
+private:
     void unrounded(auto... values) { (number(values), ...); }
 
     Out& out_;
@@ -180,9 +183,9 @@ public:
 
     [[nodiscard]] bool ok() const noexcept { return in_.ok(); }
     void refuse() noexcept { in_.refuse(); }
+    [[nodiscard]] bool exact() const noexcept { return in_.precision() == Precision::exact; }
 
 private:
-    [[nodiscard]] bool exact() const noexcept { return in_.precision() == Precision::exact; }
     void unrounded(auto&... values) noexcept { (number(values), ...); }
 
     template <class T> [[nodiscard]] TIMEWARP_INLINE bool acceptable(std::uint64_t bits) const noexcept {

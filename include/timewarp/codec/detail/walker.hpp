@@ -53,6 +53,17 @@ public:
         }
     }
 
+    /// The same for a value that is wholly `bits`, of which a number may lack the lowest.
+    template <class Bits> void stand_in_for_bits(Bits& bits, auto number_of, auto bits_of) {
+        if constexpr (purpose == Purpose::round) {
+            if (!scale_->wire_only()) visitor_.replace(bits, bits_of(scale_->round(number_of(bits))));
+        } else if (visitor_.exact()) {
+            visitor_.number(bits);
+        } else {
+            stand_in([&] { return number_of(bits); }, [&](auto number) { bits = bits_of(number); });
+        }
+    }
+
     void name([[maybe_unused]] const char* name) noexcept {
         if constexpr (purpose == Purpose::inspect) visitor_.name(name);
     }
