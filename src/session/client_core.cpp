@@ -89,9 +89,13 @@ void Client::Impl::update(Time now) {
     const auto busy = detail::enter(busy_, "Client::update()");
     const auto custody = custody_.keep(now, [this] { return timeline_.get(); });
     now_ = now;
+    events_.publish_after([this] { messages_.publish_after([this] { receive_play_and_send(); }); });
+}
+
+void Client::Impl::receive_play_and_send() {
     final_frames_ = {};
     if (state_ != ClientState::ended) {
-        host_->update(now);
+        host_->update(now_);
         for (const HostEvent& event : host_->events()) take_host_event(event);
     }
     if (state_ == ClientState::loading && match_->ready()) start_match();
@@ -104,8 +108,6 @@ void Client::Impl::update(Time now) {
         watch_silence();
         send();
     }
-    events_.publish();
-    messages_.publish();
 }
 
 void Client::Impl::watch_silence() {

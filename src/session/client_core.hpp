@@ -45,6 +45,7 @@ private:
     /// Reads a match's number, and turns to it if it is new. Null for one that is over.
     [[nodiscard]] detail::ClientMatch* match_named(detail::BitReader& in);
 
+    void receive_play_and_send();
     void watch_silence();
     void start_match();
     void play();

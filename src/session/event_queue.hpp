@@ -1,5 +1,7 @@
 #pragma once
 
+#include <timewarp/base/detail/scope_exit.hpp>
+
 #include <span>
 #include <utility>
 #include <vector>
@@ -16,8 +18,12 @@ public:
 
     void add(Event event) { gathered_.push_back(std::move(event)); }
 
-    /// Call it at the end of each update.
-    void publish() noexcept {
+    /// Runs a session's update, and then publishes what has gathered. If it throws, nothing is published and
+    /// all waits for the next. So a game sees each event once, whether or not it looks after an exception.
+    void publish_after(const auto& update) {
+        ScopeExit unless_whole([this] { published_.clear(); });
+        update();
+        unless_whole.release();
         std::swap(gathered_, published_);
         gathered_.clear();
     }

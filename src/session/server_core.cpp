@@ -61,23 +61,26 @@ void Server::Impl::update(Time now) {
     const auto busy = detail::enter(busy_, "Server::update()");
     const auto custody = custody_.keep(now, [this] { return &match_->timeline; });
     now_ = now;
-    host_->update(now);
+    events_.publish_after([this] { messages_.publish_after([this] { receive_play_and_send(); }); });
+}
+
+void Server::Impl::receive_play_and_send() {
+    host_->update(now_);
     for (const HostEvent& event : host_->events()) take_host_event(event);
     watch_silence();
 
     const Frame dropped = match_->dropped();
-    for (Frame due = match_->frames_due(now); due > 0; --due) run_frame();
+    const Frame due = match_->frames_due(now_);
     stats_.dropped_frames += static_cast<std::uint64_t>(match_->dropped() - dropped);
+    for (Frame left = due; left > 0; --left) run_frame();
 
     const bool snapshot = match_->take_snapshot();
     for (auto& [id, client] : clients_) {
-        client.send(now, snapshot);
+        client.send(now_, snapshot);
         if (const std::optional<Replication> moved = client.take_move())
             report(
                 {moved == Replication::lean ? ServerEvent::Kind::steadied : ServerEvent::Kind::drifting, id});
     }
-    events_.publish();
-    messages_.publish();
 }
 
 void Server::Impl::take_host_event(const HostEvent& event) {

@@ -29,6 +29,7 @@ private:
     using RemoteClient = detail::RemoteClient;
     using Holder = detail::Roster::Holder;
 
+    void receive_play_and_send();
     void take_host_event(const HostEvent& event);
     void receive(RemoteClient& client, ByteView packet);
     void watch_silence();

@@ -52,26 +52,25 @@ bool Prediction::must_jump(Frame due) {
 }
 
 Prediction::News Prediction::take_in(Frame due) {
-    News news;
     frames_left_ = max_frames_;
     if (must_jump(due)) {
         timeline_->reconcile(); // to start the update's corrections afresh
         const Frame before = timeline_->frame();
-        news.malformed = !jump();
-        news.jumped = timeline_->frame() - before;
+        if (!jump()) news_.malformed = true;
+        news_.jumped = timeline_->frame() - before;
     }
-    give_inputs(news);
+    give_inputs();
     give_snapshots();
-    if (!news.jumped) timeline_->reconcile();
-    return news;
+    if (!news_.jumped) timeline_->reconcile();
+    return std::exchange(news_, {});
 }
 
-void Prediction::give_inputs(News& news) {
+void Prediction::give_inputs() {
     while (const ConfirmedFrame* frame = frames_->find(inputs_given_ + 1)) {
         const Status status = timeline_->set_frame_inputs(inputs_given_ + 1, frame->inputs);
-        news.malformed = news.malformed || status == Status::malformed;
+        if (status == Status::malformed) news_.malformed = true;
         if (status != Status::ok) break;
-        judge_own_inputs(++inputs_given_, frame->inputs, news);
+        judge_own_inputs(++inputs_given_, frame->inputs);
         if (auditor_ != nullptr) auditor_->give_edits(inputs_given_, frame->edits);
     }
     for (const auto& [frame, player, input] : frames_->relayed()) {
@@ -82,12 +81,12 @@ void Prediction::give_inputs(News& news) {
     frames_->clear_relayed();
 }
 
-void Prediction::judge_own_inputs(Frame frame, const FrameInputs& inputs, News& news) {
+void Prediction::judge_own_inputs(Frame frame, const FrameInputs& inputs) {
     for (std::size_t column = 0; column < own_.players.size(); ++column) {
         if (inputs.players[own_.players[column]].guessed) {
-            news.own_inputs_guessed += own_input_used_ ? 1 : 0;
+            news_.own_inputs_guessed += own_input_used_ ? 1 : 0;
         } else if (!own_input_used_ && own_.sent->find(frame, column) != nullptr) {
-            own_input_used_ = news.own_input_used = true;
+            own_input_used_ = news_.own_input_used = true;
         }
     }
 }

@@ -14,7 +14,7 @@ namespace timewarp::detail {
 /// Each update: take_in(), run_to() as often as wanted, confirm().
 class Prediction {
 public:
-    /// What take_in() came across.
+    /// What take_in() came across, with what any before it did and could not return for a system's throwing.
     struct News {
         bool malformed = false;
         std::optional<Frame> jumped{}; ///< By how many frames the timeline was reset.
@@ -49,8 +49,8 @@ public:
 
 private:
     [[nodiscard]] bool must_jump(Frame due);
-    void give_inputs(News& news);
-    void judge_own_inputs(Frame frame, const FrameInputs& inputs, News& news);
+    void give_inputs();
+    void judge_own_inputs(Frame frame, const FrameInputs& inputs);
     void give_snapshots();
     void give_effects();
 
@@ -67,6 +67,7 @@ private:
     Frame effects_given_ = 0;
     Frame start_ = 0;
     bool own_input_used_ = false;
+    News news_;
     std::vector<Frame> final_frames_;
     std::vector<EmittedEffect> effects_;
 };

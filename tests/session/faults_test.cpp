@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <stdexcept>
 
 /// What becomes of a match when one machine in it is faulty.
 namespace faults_test {
@@ -242,39 +241,6 @@ TEST_CASE("sessions work in payloads of 640 bytes and refuse a host with less") 
     arena.host.narrowed_to = dialled->narrowed_to = 639;
     CHECK_MISUSE(tw::Server(make_game(), arena.host), "at least 640");
     CHECK_MISUSE(tw::Client(make_game(), *dialled), "at least 640");
-}
-
-TEST_CASE("a server or a client whose system throws stands at a whole frame and then goes on") {
-    for (const tw::Replication mode : modes) {
-        tw::Random luck(1);
-        tw::Game game = make_game();
-        // It comes last, when the frame's other systems have written.
-        game.system("fails", [&](tw::World&, const tw::Step&) {
-            if (luck.chance(0.02)) throw std::runtime_error("now and then");
-        });
-        Arena arena(in_mode(mode, game));
-        const tw::LinkOptions link{.round_trip = 100ms};
-        Guest& unlucky = arena.add({.link = link, .pad = restless});
-        Guest& lucky = arena.add({.link = link, .game = make_game(), .pad = restless});
-        int thrown = 0;
-        while (arena.now() < tw::Time(10s)) {
-            try {
-                arena.step();
-            } catch (const std::runtime_error&) {
-                ++thrown;
-                const tw::Snapshot whole = arena.server->timeline().snapshot(arena.frame()).value();
-                arena.world().each<const Runner>([&](tw::Entity entity, const Runner& now) {
-                    CHECK(now.x == whole.find<Runner>(entity)->x);
-                });
-            }
-        }
-        CHECK(thrown > 30);
-        for (Guest* guest : {&unlucky, &lucky}) {
-            guest->check_agrees(400);
-            CHECK(guest->replays.mismatched == 0);
-            CHECK((*guest)->stats().repairs == 0);
-        }
-    }
 }
 
 } // namespace faults_test

@@ -117,7 +117,7 @@ TEST_CASE("a message of the last of 1024 types may have 16000 bytes and a longer
             put_blob(out, chat_of(n).bytes());
         },
         [&](BitReader& in) { std::ignore = mailbox.read(in, 1, inbox); });
-    inbox.publish();
+    inbox.publish_after([] {});
     REQUIRE(inbox.published().size() == 1);
     CHECK(inbox.published()[0].as<Chat>().has_value());
 }

@@ -102,6 +102,10 @@ void Peer::Impl::update(Time now) {
     const auto busy = detail::enter(busy_, "Peer::update()");
     const auto custody = station.keep_timeline(now);
     now_ = now;
+    station.reporter.publish_after([&] { receive_and_play(now); });
+}
+
+void Peer::Impl::receive_and_play(Time now) {
     if (clock) clock->advance(now);
     receive(now);
     station.connect(now);
@@ -115,7 +119,6 @@ void Peer::Impl::update(Time now) {
     } else {
         station.idle(now);
     }
-    station.reporter.publish();
 }
 
 void Peer::Impl::receive(Time now) {

@@ -24,6 +24,7 @@ public:
 
 private:
     void call(std::uint64_t plan);
+    void receive_and_play(Time now);
     void receive(Time now);
     void found_match();
     void catch_up(Time now);

@@ -22,8 +22,8 @@ public:
     void add(Liveness::Change change, Seats seats, const Address& address);
     void add(Desync desync, Seats seats, const Address& address);
 
-    /// Call it at the end of each update.
-    void publish() noexcept { events_.publish(); }
+    /// As for an EventQueue.
+    void publish_after(const auto& update) { events_.publish_after(update); }
     [[nodiscard]] std::span<const PeerEvent> published() const noexcept { return events_.published(); }
 
 private:

@@ -35,16 +35,7 @@ public:
     void update(Time now) {
         const auto guard = detail::enter(busy, "Spectator::update()");
         const auto custody = station.keep_timeline(now);
-        station.receive(
-            now, [](const Datagram&) { return false; }, [](const Call&, const Address&) { return Answer(); });
-        station.connect(now);
-        if (station.follower) link = stats_of(station.follower->link);
-        if (station.follower && station.follower->match() != nullptr) {
-            watch(now);
-        } else {
-            station.idle(now);
-        }
-        station.reporter.publish();
+        station.reporter.publish_after([&] { receive_and_watch(now); });
     }
 
     SpectatorOptions options;
@@ -55,6 +46,18 @@ public:
     bool busy = false;
 
 private:
+    void receive_and_watch(Time now) {
+        station.receive(
+            now, [](const Datagram&) { return false; }, [](const Call&, const Address&) { return Answer(); });
+        station.connect(now);
+        if (station.follower) link = stats_of(station.follower->link);
+        if (station.follower && station.follower->match() != nullptr) {
+            watch(now);
+        } else {
+            station.idle(now);
+        }
+    }
+
     void watch(Time now) {
         SharedMatch& match = *station.match;
         const Timeline& timeline = match.timeline();

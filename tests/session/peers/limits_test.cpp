@@ -355,4 +355,25 @@ TEST_CASE("a peer or spectator whose system throws stands at a whole frame and t
     }
 }
 
+TEST_CASE("a peer's or a spectator's update that throws does not show the last one's events again") {
+    for (const int index : {1, 2}) {
+        bool armed = false;
+        tw::Game game = make_game();
+        game.system("fails", [&](tw::World&, const tw::Step&) {
+            if (armed) throw std::runtime_error("as planned");
+        });
+        Party party({.round_trip = 100ms});
+        party.start_peer(0, Party::options_for(0, 2));
+        party.start_peer(1, Party::options_for(1, 2), game);
+        party.start_spectator(2, 0, {}, game);
+        const auto check = [&](auto& session) {
+            party.run_until([&] { return session.has_timeline() && !session.events().empty(); });
+            armed = true;
+            CHECK_THROWS_AS(session.update(party.network.now() + 100ms), std::runtime_error);
+            CHECK(session.events().empty());
+        };
+        index == 1 ? check(*party[1].peer) : check(*party[2].spectator);
+    }
+}
+
 } // namespace limits_test
