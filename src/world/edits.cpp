@@ -25,7 +25,7 @@ bool well_formed(const Edit& edit, const Schema& schema, std::span<ValueCoder> c
     if (edit.type >= schema.up_to(Tracking::unsent).size() || edit.type == schema.alive()) return false;
     if (schema[edit.type].resource() == static_cast<bool>(edit.entity)) return false;
     if (edit.kind == Edit::Kind::remove) return static_cast<bool>(edit.entity);
-    return coders[edit.type].accepts(edit.value.bytes(), Precision::exact);
+    return coders[edit.type].decode(edit.value.bytes(), Precision::exact) != nullptr;
 }
 
 void apply_edit(World& world, const Edit& edit, std::span<ValueCoder> coders) {

@@ -13,7 +13,7 @@ namespace timewarp::detail {
 /// A coder for each type of a schema, by TypeId.
 [[nodiscard]] std::vector<ValueCoder> value_coders(const Schema& schema);
 
-/// Whether a world with this schema can carry the edit out. Numbers in it must be finite.
+/// Whether a world with this schema can carry the edit out. Like a state, it may hold a NaN or an infinity.
 [[nodiscard]] bool well_formed(const Edit& edit, const Schema& schema, std::span<ValueCoder> coders);
 
 /// Carries out a well-formed edit, unless its entity is not alive (or, for a spawn, is).

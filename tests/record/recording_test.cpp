@@ -1,5 +1,7 @@
 #include "record/orchard.hpp"
 
+#include <limits>
+
 namespace recording_test {
 
 using namespace orchard;
@@ -242,6 +244,20 @@ TEST_CASE("playback keeps to the caller's time at the chosen speed") {
     CHECK(shown() == 100);
     CHECK(playback.finished());
     CHECK_MISUSE(playback.set_speed(-1), "seek");
+}
+
+TEST_CASE("an edit that holds an infinity is saved, recorded and read back") {
+    const tw::Game game = make_game();
+    tw::Timeline timeline(game);
+    Tape tape(timeline);
+    play(timeline, 10);
+    timeline.edit().set(tree, Place{std::numeric_limits<float>::infinity()});
+
+    tw::Timeline loaded(game);
+    REQUIRE(tw::load_world(loaded, tw::save_world(timeline)).error() == "");
+    const Checksums checksums = play(timeline, 20);
+    CHECK(play(loaded, 20) == checksums);
+    CHECK(agrees(checksums, played_back(game, tape.finish())));
 }
 
 } // namespace recording_test
