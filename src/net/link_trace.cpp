@@ -3,7 +3,6 @@
 #include <timewarp/net/link_trace.hpp>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstdint>
 
@@ -14,11 +13,16 @@ constexpr std::chrono::milliseconds longest_trace = std::chrono::hours(24);
 
 constexpr std::string_view digit_characters = "0123456789";
 
-/// What a spreadsheet puts in the place of a number starts like a comment, and must not vanish as one.
+/// What a spreadsheet puts in the place of a number starts like a comment, and must not vanish as one. Each
+/// language has its own words, such as #DIV/0!, #NOM? and #NV, but all are in capitals.
 bool starts_with_error(std::string_view text) {
-    constexpr std::array<std::string_view, 7> errors{"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
-                                                     "#NUM!",   "#REF!", "#VALUE!"};
-    return std::ranges::any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
+    if (!text.starts_with('#')) return false;
+    const std::string_view cell = text.substr(1, text.find_first_of("\t,;|\"'") - 1);
+    const std::string_view word = cell.substr(0, cell.find(' '));
+    if (std::ranges::any_of(word, [](char c) { return c >= 'a' && c <= 'z'; })) return false;
+    const bool brief = cell.size() == 2 || cell.size() == 3;
+    return word.find_first_of("!?/", 1) != word.npos ||
+           (brief && std::ranges::all_of(cell, [](char c) { return c >= 'A' && c <= 'Z'; }));
 }
 
 /// The line without its comment, or the spaces, quotes and empty columns around its value.
@@ -31,10 +35,11 @@ std::string_view value_in(std::string_view line) {
 
 /// A first timestamp that is spoilt, or in full-width digits, must not pass for a title and vanish.
 bool is_title(std::string_view value) {
-    std::string word(value.substr(std::min(value.size(), value.find_first_not_of("+-."))));
+    constexpr std::string_view signs = "+-.(~<>=$\xe2\x88\x92"; // The last three bytes are a minus sign.
+    std::string word(value.substr(std::min(value.size(), value.find_first_not_of(signs))));
     for (char& c : word) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    if (word == "nan" || word == "inf" || word == "infinity" || word == "n/a" || starts_with_error(value))
-        return false;
+    if (word == "nan" || word == "inf" || word == "infinity" || word == "n/a") return false;
+    if (word.starts_with("err:") || starts_with_error(value)) return false;
     const std::size_t space = value.find(' ');
     if (space != value.npos && value.find_first_not_of(digit_characters, space + 1) == value.npos)
         return false;
@@ -74,7 +79,7 @@ Result<Duration> parse_timestamp(std::string_view value, Duration previous) {
     const auto [stop, error] = std::from_chars(end - digits.size(), end, count);
     if (error == std::errc::invalid_argument || stop != end) {
         return Failure{"is not one whole number of milliseconds; write one a line, in digits alone, and "
-                       "start any other line with #"};
+                       "start any other line with # and a space"};
     }
     if (error != std::errc{} || count > static_cast<std::uint64_t>(longest_trace.count())) {
         return Failure{"is over 24 hours; count milliseconds from the start of the trace"};

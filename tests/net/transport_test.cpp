@@ -166,6 +166,21 @@ TEST_CASE("a bad link trace names its line and the cause") {
     CHECK_FAILURE(LinkTrace::load("no-such-trace.up"), "link trace \"no-such-trace.up\": No such file");
 }
 
+TEST_CASE("no spreadsheet's error passes for a link trace's comment, nor a spoilt number for its title") {
+    for (const std::string error :
+         {"#ERROR!", "#SPILL!", "#NV", "#WERT!", "#\xc2\xa1VALOR!", "#NOM?", "#N/B;;", "#\xd0\x9d/\xd0\x94",
+          "Err:502", "(5)", "~5", "\342\210\2225"}) {
+        CAPTURE(error);
+        CHECK_FAILURE(LinkTrace::parse(error + "\n20\n"), "line 1");
+        CHECK_FAILURE(LinkTrace::parse("10\n" + error + "\n20\n"), "line 2");
+    }
+    for (const std::string comment :
+         {"#", "####", "#TODO", "#NB it ends here", "#up/down", "# NV", "#why?"}) {
+        CAPTURE(comment);
+        CHECK(slots_of("10\n" + comment + "\n20\n") == std::vector<Duration>{10ms, 20ms});
+    }
+}
+
 TEST_CASE("a link trace may be 64 MiB long and no longer") {
     std::string text = "7\n#";
     text.resize(LinkTrace::max_text_bytes, ' ');
