@@ -147,6 +147,26 @@ bool is_comment(std::string_view line, const Layout& layout) {
            (line.starts_with('#') && split(line, layout.separator).size() < column_names.size());
 }
 
+/// Where the quoted cell that starts at `start` has its closing quote, if one ends the cell.
+std::optional<std::size_t> closing_quote(std::string_view text, std::size_t start, char separator) {
+    std::size_t quote = text.find('"', start + 1);
+    while (quote != text.npos && text.substr(quote + 1).starts_with('"')) quote = text.find('"', quote + 2);
+    if (quote == text.npos) return std::nullopt;
+    const bool ends_cell =
+        quote + 1 == text.size() || text[quote + 1] == separator || text[quote + 1] == '\n';
+    return ends_cell ? std::optional(quote) : std::nullopt;
+}
+
+/// The first line, and any others that a quoted cell of it runs over.
+std::string_view first_row(std::string_view text, char separator) {
+    std::size_t end = 0;
+    for (; end < text.size() && text[end] != '\n'; ++end) {
+        if (text[end] == '"' && (end == 0 || text[end - 1] == separator))
+            end = closing_quote(text, end, separator).value_or(end);
+    }
+    return text.substr(0, end);
+}
+
 bool is_row_of_numbers(std::string_view line) {
     const Cells cells = split(line, ',');
     return cells.size() >= column_names.size() &&
@@ -171,20 +191,26 @@ tw::Result<std::vector<Pad>> parse_pads(std::string_view text) {
     const std::string plain = plain_text(text);
     std::optional<Layout> layout;
     std::vector<Pad> rows;
-    int number = 0;
+    std::ptrdiff_t number = 0;
+    std::ptrdiff_t next_number = 1;
     const auto failure = [&](std::string_view cause) {
         return tw::Failure{"line " + std::to_string(number) + ": " + std::string(cause)};
     };
 
     for (std::string_view rest = plain; !rest.empty();) {
-        const std::string_view line = rest.substr(0, rest.find('\n'));
+        const bool in_table = layout && !rest.starts_with("# ");
+        const std::string_view line =
+            in_table ? first_row(rest, layout->separator) : rest.substr(0, rest.find('\n'));
         rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-        ++number;
+        number = next_number;
+        next_number += 1 + std::ranges::count(line, '\n');
         if (line.find_first_not_of(" \t,;|\"") == std::string_view::npos) continue;
-        if (layout && is_comment(line, *layout)) continue;
 
         const auto row = layout ? read_row(split(line, layout->separator), *layout) : tw::Failure{};
-        if (row) {
+        if (layout && is_comment(line, *layout)) {
+            if (row)
+                return failure("it may be a comment or a row; put its first cell in quotes, or delete it");
+        } else if (row) {
             rows.push_back(*row);
         } else if (const auto header = read_header(line)) {
             if (!*header) return failure(header->error());
