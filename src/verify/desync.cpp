@@ -61,8 +61,7 @@ std::string_view advice(LikelyCause cause) noexcept {
         return "a local that keeps state from one frame to the next. Give it `save` and `load` hooks.";
     case LikelyCause::omitted_field:
         return "a field that `serialize` leaves out, or that `load` does not restore exactly, so that no "
-               "other "
-               "machine gets it. List every field of the types that this system uses.";
+               "other machine gets it. List every field of the types that this system uses.";
     case LikelyCause::unknown: break;
     }
     return "";
