@@ -99,6 +99,12 @@ bool RotationScale::holds(const RotationPoint& point) const noexcept {
     return true;
 }
 
+bool RotationScale::spans(const Quaternion& rotation) noexcept {
+    const auto& [x, y, z, w] = rotation;
+    const double length_squared = x * x + y * y + z * z + w * w;
+    return length_squared >= 0.25 && length_squared <= 4;
+}
+
 Quaternion RotationScale::value_at(const RotationPoint& point) const noexcept {
     const Steps steps(point, reach());
     const double length = std::sqrt(static_cast<double>(2 * reach() * reach()));

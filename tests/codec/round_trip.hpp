@@ -29,6 +29,20 @@ timewarp::Bytes written(auto write) {
     return bytes;
 }
 
+/// What `value` is when it has been written at one precision and read at another, unless that is refused.
+template <class T>
+std::optional<T> sent_as(const T& value, timewarp::detail::Precision writing,
+                         timewarp::detail::Precision reading) {
+    const timewarp::Bytes bytes = written([&](timewarp::detail::BitWriter& out) {
+        out.set_precision(writing);
+        timewarp::detail::write_value(value, out);
+    });
+    timewarp::detail::BitReader in(bytes);
+    in.set_precision(reading);
+    T read;
+    return timewarp::detail::read_value(read, in) ? std::optional(read) : std::nullopt;
+}
+
 template <class T>
 timewarp::Bytes canonical(const timewarp::detail::Codec& codec, const T* values, std::size_t count = 1) {
     timewarp::Bytes scratch;

@@ -39,6 +39,7 @@ void require_fit(const Body& body) {
     require(std::isfinite(body.x) && std::isfinite(body.speed) && std::isfinite(q.x) && std::isfinite(q.y) &&
                 std::isfinite(q.z) && std::isfinite(q.w),
             "a component from the network is finite");
+    require(std::abs(body.x) <= Body::reach && std::abs(q.x) <= 2, "a quantised field is in its range");
     require(body.stance <= Stance::prone, "an enum from the network is in its range");
 }
 
@@ -159,10 +160,7 @@ void meddle(tw::Timeline& timeline) {
 }
 
 void check_state(const tw::Timeline& timeline) {
-    timeline.world().each<const Body>([](const Body& body) {
-        require_fit(body);
-        require(std::abs(body.x) <= Body::reach, "a quantised field is in its range");
-    });
+    timeline.world().each<const Body>([](const Body& body) { require_fit(body); });
     timeline.world().each<const Label>(
         [](const Label& label) { require(std::isfinite(label.size), "a label is finite"); });
 }

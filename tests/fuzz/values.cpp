@@ -59,7 +59,12 @@ struct Plain {
 enum Scenario : std::uint8_t { numbers, tree, plain, address, trace, pads, scenarios };
 
 /// The tag of the first item says how it is read. As a delta, its baseline is the second.
-enum Way : std::uint8_t { from_network, from_file, exactly, as_delta, ways };
+enum Way : std::uint8_t { from_network, from_file, exactly, as_delta, bounded, ways };
+
+Precision precision_of(int way) {
+    if (way == bounded) return Precision::bounded;
+    return way == exactly ? Precision::exact : Precision::wire;
+}
 
 const Codec& codec_for(int scenario) {
     static const TypedCodec<Numbers> of_numbers;
@@ -76,7 +81,7 @@ const Codec& codec_for(int scenario) {
 tw::Bytes written(const Codec& codec, const void* value, int way, tw::ByteView baseline) {
     tw::Bytes bytes;
     BitWriter out(bytes);
-    out.set_precision(way == exactly ? Precision::exact : Precision::wire);
+    out.set_precision(precision_of(way));
     DeltaWriter delta(out, baseline);
     way == as_delta ? codec.encode(value, delta) : codec.encode(value, out);
     require(out.ok(), "a value that was read can be written");
@@ -86,7 +91,7 @@ tw::Bytes written(const Codec& codec, const void* value, int way, tw::ByteView b
 
 bool read(const Codec& codec, void* value, tw::ByteView bytes, int way, tw::ByteView baseline) {
     BitReader in(bytes, way == from_file ? Floats::any : Floats::finite);
-    in.set_precision(way == exactly ? Precision::exact : Precision::wire);
+    in.set_precision(precision_of(way));
     DeltaReader delta(in, baseline);
     return way == as_delta ? codec.decode(value, delta) : codec.decode(value, in);
 }
@@ -102,7 +107,8 @@ template <class T> bool read_value(const Codec& codec, const Script& script) {
     require(read(codec, &again, written(codec, &value, way, script.bytes(1)), way, script.bytes(1)) &&
                 codec.mismatch(&value, &again, 1) == 1 && codec.differences(&value, &again).empty(),
             "a value that was read is the same when it is sent on");
-    require(way == exactly || !codec.round(&again), "a value from the wire is on its grid");
+    require(precision_of(way) != Precision::wire || !codec.round(&again),
+            "a value from the wire is on its grid");
     return true;
 }
 

@@ -266,18 +266,14 @@ TEST_CASE("rounding a large fixed-point field clears the bits that a double lack
 
 TEST_CASE("a quantised fixed-point field keeps the bits that a double lacks, where it is taken as held") {
     const tw::detail::TypedCodec<Gauge> codec;
+    using enum tw::detail::Precision;
     tw::Random random(7);
     for (int i = 0; i < 200; ++i) {
         const Gauge gauge{any_fixed(random)};
-        tw::Bytes bytes;
-        tw::detail::BitWriter out(bytes);
-        out.set_precision(tw::detail::Precision::exact);
-        codec.encode(&gauge, out);
-        tw::detail::BitReader in(out.finish());
-        in.set_precision(tw::detail::Precision::exact);
-        Gauge back;
-        REQUIRE(codec.decode(&back, in));
-        CHECK(back.level == gauge.level);
+        CHECK(sent_as(gauge, exact, exact).value().level == gauge.level);
+        const Fixed in_range = std::clamp(gauge.level, Fixed(-10.0), Fixed(10.0));
+        CHECK(sent_as(gauge, bounded, bounded).value().level == in_range);
+        CHECK(sent_as(gauge, exact, bounded).has_value() == (gauge.level == in_range));
     }
     const Gauge large{Fixed(3e8)};
     const Gauge next{large.level + Fixed::from_raw(1)};

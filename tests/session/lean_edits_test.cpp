@@ -27,6 +27,13 @@ struct Breeze {
     }
 };
 
+struct Vane {
+    float spin = 0;
+    template <class Archive> void serialize(Archive& archive) {
+        archive(tw::quantised(spin, {.min = 0, .max = 1000, .step = 1, .wire_only = true}));
+    }
+};
+
 struct Orbit {
     tw::Fixed radius;
     int nudges = 0;
@@ -120,17 +127,38 @@ TEST_CASE("an authority-only system's infinity or NaN in a quantised field arriv
     for (const float speed : {Limits::infinity(), Limits::quiet_NaN()}) {
         tw::Game game = make_game();
         game.resource<Breeze>("Breeze");
+        game.resource<Vane>("Vane");
         const auto storm = [speed](tw::World& world, const tw::Step& step) {
-            if (step.frame() % 60 < 10) world.modify_resource<Breeze>().speed = speed;
+            if (step.frame() % 60 >= 10) return;
+            world.modify_resource<Breeze>().speed = speed;
+            world.modify_resource<Vane>().spin = speed;
         };
-        game.system("blow",
-                    [](tw::World& world, const tw::Step&) { world.modify_resource<Breeze>().speed = 7; });
+        game.system("blow", [](tw::World& world, const tw::Step&) {
+            world.modify_resource<Breeze>().speed = 7;
+            world.modify_resource<Vane>().spin = 7;
+        });
         game.system("storm", storm, {.authority_only = true});
         Arena arena(lean_match({}, game));
         Guest& guest = arena.join({.link = lossy()});
         arena.run(3s);
         check_exact(guest);
     }
+}
+
+TEST_CASE("a lean client's systems never see the server's edit beyond the range of its grid") {
+    tw::Game game = make_game();
+    game.resource<Breeze>("Breeze");
+    float fastest = 0;
+    tw::Game watched = game;
+    watched.watch("gauge", [&](const tw::World& world, const tw::WatchStep&) {
+        fastest = std::max(fastest, world.resource<Breeze>().speed);
+    });
+    Arena arena(lean_match({}, game));
+    Guest& guest = arena.join({.link = lossy(), .game = watched});
+    arena.server->timeline().edit().set_resource(Breeze{1e9F});
+    arena.run(2s);
+    CHECK(fastest == 1000);
+    check_exact(guest);
 }
 
 TEST_CASE("a local hears of what an authority-only system changed before the next system runs") {

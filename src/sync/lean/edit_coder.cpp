@@ -49,21 +49,17 @@ void EditCoder::write_group(BitWriter& out, std::size_t place, const SnapshotDat
     each_difference(schema_->alive(), [&](Entity entity, const void* alive) {
         start_edit(alive != nullptr ? Kind::spawn : Kind::despawn, entity);
     });
-    out.set_precision(Precision::exact);
+    out.set_precision(Precision::bounded);
     for (const StateType& type : schema_->up_to(Tracking::replicated)) {
         if (type.id == schema_->alive()) continue;
         ValueCoder& coder = coders_[type.id];
         const auto known_unsound = [&](const void* value) {
-            const auto bytes = coder.encode_within(max_edit_bytes, value, Precision::exact);
-            return bytes && !coder.accepts(*bytes, Precision::exact);
+            const auto bytes = coder.encode_within(max_edit_bytes, value, Precision::bounded);
+            return bytes && !coder.accepts(*bytes, Precision::bounded);
         };
         each_difference(type.id, [&](Entity entity, const void* value) {
             if (out.overfull() || (value == nullptr && !store.alive(entity))) return;
-            if (value != nullptr && known_unsound(value)) {
-                // The end of the frame makes a quantised field finite.
-                if (known_unsound(coder.rounded(value))) return;
-                value = coder.rounded(value);
-            }
+            if (value != nullptr && known_unsound(value)) return;
             start_edit(value != nullptr ? Kind::set : Kind::remove, entity);
             out.put_varint(type.id);
             if (value != nullptr) type.info.codec->encode(value, out);
@@ -80,7 +76,7 @@ bool EditCoder::accepts(ByteView edits) {
 
 BitReader EditCoder::open(ByteView edits) noexcept {
     BitReader in(edits, Floats::finite);
-    in.set_precision(Precision::exact);
+    in.set_precision(Precision::bounded);
     return in;
 }
 

@@ -47,10 +47,17 @@ inline void store_little_endian(std::byte* to, std::uint64_t word) noexcept {
     }
 }
 
-/// How a quantised field travels. Writer and reader must agree.
+/// How a quantised field travels. Writer and reader must agree, but all after the first have one layout.
 enum class Precision : std::uint8_t {
-    wire,  ///< As the number of its nearest grid point.
-    exact, ///< As the bits that it holds, neither rounded nor clamped. An enum still keeps to its range.
+    /// As the number of its nearest grid point.
+    wire,
+    /// As the bits that it holds, neither rounded nor clamped. An enum still keeps to its range.
+    exact,
+    /// The same, for reading a value that was rounded. An integer is clamped at once, since the
+    /// `serialize` that is reading it may go on to use it as a count.
+    settled,
+    /// As `exact` within its grid's range. A writer rounds what lies beyond, and a reader refuses it.
+    bounded,
 };
 
 /// Appends fields of any width, least significant bit first, to a buffer that it grows as needed.

@@ -18,8 +18,8 @@ enum class GridFault : std::uint8_t { empty, no_step, too_fine, too_fine_for_flo
 class Scale {
 public:
     TIMEWARP_INLINE explicit Scale(const Grid& grid)
-        : step_(grid.step != 0 ? grid.step : 1), per_step_(1 / step_), wire_only_(grid.wire_only),
-          step_given_(grid.step != 0) {
+        : min_(grid.min), max_(grid.max), step_(grid.step != 0 ? grid.step : 1), per_step_(1 / step_),
+          wire_only_(grid.wire_only), step_given_(grid.step != 0) {
         const double low = grid.min / step_;
         const double high = grid.max / step_;
         const auto refuse = [&](GridFault fault) { fail_grid(grid.min, grid.max, grid.step, fault); };
@@ -90,6 +90,17 @@ public:
         return value_at<T>(point_of(value));
     }
 
+    /// Whether a value lies from the grid's `min` to its `max`, as nearly as a T can hold those.
+    template <class T> [[nodiscard]] bool spans(T value) const noexcept {
+        using Real = std::conditional_t<std::is_same_v<T, float>, float, double>;
+        const auto number = static_cast<Real>(static_cast<Portable<T>>(value));
+        return number >= static_cast<Real>(min_) && number <= static_cast<Real>(max_);
+    }
+    /// A value that it spans stays as it is, and any other is rounded.
+    template <class T> [[nodiscard]] T bound(T value) const noexcept {
+        return spans(value) ? value : round(value);
+    }
+
 private:
     static constexpr double most_steps = 0x1p40;
     static constexpr std::int64_t most_float_steps = 1 << 23;
@@ -129,6 +140,8 @@ private:
         return static_cast<float>(sum - zero) * static_cast<float>(step_);
     }
 
+    double min_;
+    double max_;
     double step_;
     double per_step_;
     std::int64_t first_ = 0; // In steps from zero.
@@ -159,6 +172,8 @@ public:
     /// Whether point_of() can give `point`.
     [[nodiscard]] bool holds(const RotationPoint& point) const noexcept;
     [[nodiscard]] Quaternion value_at(const RotationPoint& point) const noexcept;
+    /// Whether its length is from a half to two, as a rotation's is between two roundings.
+    [[nodiscard]] static bool spans(const Quaternion& rotation) noexcept;
 
 private:
     [[nodiscard]] std::int64_t reach() const noexcept { return (std::int64_t{1} << (grid_.bits - 1)) - 1; }

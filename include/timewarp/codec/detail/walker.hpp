@@ -55,12 +55,16 @@ public:
 
     /// The same for a value that is wholly `bits`, of which a number may lack the lowest.
     template <class Bits> void stand_in_for_bits(Bits& bits, auto number_of, auto bits_of) {
+        const auto round = [&](Bits held) { return bits_of(scale_->round(number_of(held))); };
+        const auto bound = [&](Bits held) { return scale_->spans(number_of(held)) ? held : round(held); };
         if constexpr (purpose == Purpose::round) {
-            if (!scale_->wire_only()) visitor_.replace(bits, bits_of(scale_->round(number_of(bits))));
-        } else if (visitor_.exact()) {
-            visitor_.number(bits);
-        } else {
+            if (!scale_->wire_only()) visitor_.replace(bits, round(bits));
+        } else if (!visitor_.exact()) {
             stand_in([&] { return number_of(bits); }, [&](auto number) { bits = bits_of(number); });
+        } else if constexpr (requires { visitor_.unrounded(bits, bound); }) {
+            visitor_.unrounded(bits, bound);
+        } else {
+            visitor_.number(bits);
         }
     }
 
