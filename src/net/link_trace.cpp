@@ -13,33 +13,38 @@ constexpr std::chrono::milliseconds longest_trace = std::chrono::hours(24);
 
 constexpr std::string_view digit_characters = "0123456789";
 
+constexpr std::string_view padding = " \t,;|\"'";
+
+bool is_small_letter(char c) {
+    return c >= 'a' && c <= 'z';
+}
+
 /// What a spreadsheet puts in the place of a number starts like a comment, and must not vanish as one. Each
-/// language has its own words, such as #DIV/0!, #NOM? and #NV, but all are in capitals.
-bool starts_with_error(std::string_view text) {
-    if (!text.starts_with('#')) return false;
-    const std::string_view cell = text.substr(1, text.find_first_of("\t,;|\"'") - 1);
-    const std::string_view word = cell.substr(0, cell.find(' '));
-    if (std::ranges::any_of(word, [](char c) { return c >= 'a' && c <= 'z'; })) return false;
-    const bool brief = cell.size() == 2 || cell.size() == 3;
-    return word.find_first_of("!?/", 1) != word.npos ||
-           (brief && std::ranges::all_of(cell, [](char c) { return c >= 'A' && c <= 'Z'; }));
+/// language has its own, such as #DIV/0!, #NOM? and #NV, but all are one word in capitals.
+bool is_error(std::string_view text) {
+    text = text.substr(0, text.find('#', 1));
+    text = text.substr(0, text.find_last_not_of(padding) + 1);
+    if (text.size() < 2 || text[0] != '#' || text.find_first_of(padding) != text.npos) return false;
+    const bool lettered = (text[1] >= 'A' && text[1] <= 'Z') || (text[1] & 0x80) != 0;
+    return lettered && std::ranges::none_of(text, is_small_letter);
 }
 
 /// The line without its comment, or the spaces, quotes and empty columns around its value.
 std::string_view value_in(std::string_view line) {
-    constexpr std::string_view padding = " \t,;|\"'";
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(padding)));
-    if (!starts_with_error(line)) line = line.substr(0, line.find('#'));
+    if (!is_error(line)) line = line.substr(0, line.find('#'));
     return line.substr(0, line.find_last_not_of(padding) + 1);
 }
 
 /// A first timestamp that is spoilt, or in full-width digits, must not pass for a title and vanish.
 bool is_title(std::string_view value) {
-    constexpr std::string_view signs = "+-.(~<>=$\xe2\x88\x92"; // The last three bytes are a minus sign.
-    std::string word(value.substr(std::min(value.size(), value.find_first_not_of(signs))));
+    std::string word(value.substr(std::min(value.size(), value.find_first_not_of("+-."))));
     for (char& c : word) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     if (word == "nan" || word == "inf" || word == "infinity" || word == "n/a") return false;
-    if (word.starts_with("err:") || starts_with_error(value)) return false;
+    if (word.starts_with("err:") || is_error(value)) return false;
+    constexpr std::size_t longest_sign = 3; // As in (5), ~5, or 5 after a typographic minus.
+    if (word.find_first_of(digit_characters) <= longest_sign && std::ranges::none_of(word, is_small_letter))
+        return false;
     const std::size_t space = value.find(' ');
     if (space != value.npos && value.find_first_not_of(digit_characters, space + 1) == value.npos)
         return false;
