@@ -28,6 +28,10 @@ TEST_CASE("a pad file reads the same however it was saved") {
         "x,y,kick,dash,throw,note\r\n-127,5,1,0,0,\"two \"\"long\"\"\nlines\"\r\n0,127,0,1,1,\r\n",
         "note;x;y;kick;dash;throw\n\"# 1\n\n2\";-127;5;1;0;0\n# a \"comment\n\"\";0;127;0;1;1\n",
         "x,y,kick,dash,throw,note\n-127,5,1,0,0,5\" left\n0,127,0,1,1,2\"\n",
+        "x,y,kick,dash,throw,\"note\n(optional)\"\n-127,5,1,0,0,\"a "
+        "\342\200\234b\342\200\235\nc\"\n0,127,0,1,1\n",
+        "x,y,kick,dash,throw,note\n-127,5,1,0,0,\342\200\234feint\n0,127,0,1,1,ends\342\200\235\n",
+        "x,y,kick,dash,throw,note\n#ditto,\"\n-127,5,1,0,0,5\"\n0,127,0,1,1\n",
         "   x    y  kick  dash  throw\n-127    5     1     0      0\n   0  127     0     1      1\n",
         "x,y,kick,dash,throw\n-127,5,1,0,0\nx,y,kick,dash,throw\n0,127,0,1,1\n",
     };
@@ -60,6 +64,8 @@ TEST_CASE("a malformed pad file is refused with its line and cause") {
     CHECK(error(header + "0,0,0,\x1b[2j,0\n") == "line 2: dash is \"?[2j\", but must be 0 or 1");
     CHECK(error("note," + header + "\"a\nb\",0,0,0,0,0\nc,0,0,2,0,0\n").starts_with("line 4: kick is"));
     CHECK(error("note," + header + "# 1,0,0,0,0,0\n").starts_with("line 2: it may be a comment or a row"));
+    CHECK(error("x,y,kick,dash,throw,note\n0,0,0,0,0,\"\n1,0,0,0,0,\"\n")
+              .starts_with("line 2: a quoted cell runs on"));
     CHECK(load_pads("no/such.csv").error() == "pad file \"no/such.csv\": No such file or directory");
 }
 

@@ -36,8 +36,8 @@ std::string plain_text(std::string_view saved) {
         {"\x1a", ""},          // the end of a DOS file
         {"\xc2\xa0", " "},     // a no-break space
         {"\xe2\x88\x92", "-"}, // a minus sign
-        {"\xe2\x80\x9c", "\""},
-        {"\xe2\x80\x9d", "\""},
+        {"\xe2\x80\x9c", "'"}, // curly quotes, which do not hold a cell together
+        {"\xe2\x80\x9d", "'"},
     }};
     std::string narrow(saved);
     std::erase(narrow, '\0');
@@ -147,24 +147,40 @@ bool is_comment(std::string_view line, const Layout& layout) {
            (line.starts_with('#') && split(line, layout.separator).size() < column_names.size());
 }
 
+std::string_view first_line(std::string_view text) {
+    return text.substr(0, text.find('\n'));
+}
+
+bool parts_cells(char c) {
+    return std::string_view(",;\t|\n").find(c) != std::string_view::npos;
+}
+
 /// Where the quoted cell that starts at `start` has its closing quote, if one ends the cell.
-std::optional<std::size_t> closing_quote(std::string_view text, std::size_t start, char separator) {
+std::optional<std::size_t> closing_quote(std::string_view text, std::size_t start) {
     std::size_t quote = text.find('"', start + 1);
     while (quote != text.npos && text.substr(quote + 1).starts_with('"')) quote = text.find('"', quote + 2);
     if (quote == text.npos) return std::nullopt;
-    const bool ends_cell =
-        quote + 1 == text.size() || text[quote + 1] == separator || text[quote + 1] == '\n';
-    return ends_cell ? std::optional(quote) : std::nullopt;
+    return quote + 1 == text.size() || parts_cells(text[quote + 1]) ? std::optional(quote) : std::nullopt;
 }
 
 /// The first line, and any others that a quoted cell of it runs over.
-std::string_view first_row(std::string_view text, char separator) {
+std::string_view first_row(std::string_view text) {
+    if (text.starts_with('#')) return first_line(text);
     std::size_t end = 0;
     for (; end < text.size() && text[end] != '\n'; ++end) {
-        if (text[end] == '"' && (end == 0 || text[end - 1] == separator))
-            end = closing_quote(text, end, separator).value_or(end);
+        if (text[end] == '"' && (end == 0 || parts_cells(text[end - 1])))
+            end = closing_quote(text, end).value_or(end);
     }
     return text.substr(0, end);
+}
+
+/// Whether the quotes that join these lines may be strays, such as two ditto marks, and so hide a row.
+bool hides_a_row(std::string_view lines, const Layout& layout) {
+    while (first_line(lines).size() < lines.size()) {
+        lines.remove_prefix(first_line(lines).size() + 1);
+        if (read_row(split(first_line(lines), layout.separator), layout)) return true;
+    }
+    return false;
 }
 
 bool is_row_of_numbers(std::string_view line) {
@@ -198,13 +214,14 @@ tw::Result<std::vector<Pad>> parse_pads(std::string_view text) {
     };
 
     for (std::string_view rest = plain; !rest.empty();) {
-        const bool in_table = layout && !rest.starts_with("# ");
-        const std::string_view line =
-            in_table ? first_row(rest, layout->separator) : rest.substr(0, rest.find('\n'));
+        const std::string_view line = first_row(rest);
         rest.remove_prefix(std::min(rest.size(), line.size() + 1));
         number = next_number;
         next_number += 1 + std::ranges::count(line, '\n');
         if (line.find_first_not_of(" \t,;|\"") == std::string_view::npos) continue;
+        if (layout && hides_a_row(line, *layout))
+            return failure(
+                "a quoted cell runs on over what looks like another row; close its quotes on this line");
 
         const auto row = layout ? read_row(split(line, layout->separator), *layout) : tw::Failure{};
         if (layout && is_comment(line, *layout)) {
