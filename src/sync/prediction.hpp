@@ -14,7 +14,7 @@ namespace timewarp::detail {
 /// Each update: take_in(), run_to() as often as wanted, confirm().
 class Prediction {
 public:
-    /// What take_in() came across, with what any before it did and could not return for a system's throwing.
+    /// What take_in() came across, and any earlier call that a system threw out of.
     struct News {
         bool malformed = false;
         std::optional<Frame> jumped{}; ///< By how many frames the timeline was reset.

@@ -86,9 +86,9 @@ bool decode_snapshot(SnapshotData& snapshot, BitReader& in) {
     while (living.values.size() < living.ids.size()) living.values.append_default();
 
     const std::span<const Entity> resources(&resource_row, coverage.covers(resource_row) ? 1 : 0);
+    in.set_precision(precision_of(coverage));
     for (const StateType& type : schema.up_to(depth_of(coverage))) {
         if (type.id == schema.alive()) continue;
-        in.set_precision(coverage.unsent && type.rounded ? Precision::settled : precision_of(coverage));
         if (!in.get_bool()) {
             coverage.skipped_types.push_back(type.info.key);
         } else if (!decode_rows(type, snapshot.columns[type.id], type.resource() ? resources : living.ids,

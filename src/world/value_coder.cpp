@@ -54,7 +54,15 @@ const void* ValueCoder::rounded(const void* value) {
 }
 
 void* ValueCoder::decode(ByteView bytes, Precision precision, Floats floats) {
-    void* value = default_value();
+    return read(default_value(), bytes, precision, floats);
+}
+
+void* ValueCoder::decode_over(const void* held, ByteView bytes, Precision precision, Floats floats) {
+    value_.assign(held, 1);
+    return read(value_.data(), bytes, precision, floats);
+}
+
+inline void* ValueCoder::read(void* value, ByteView bytes, Precision precision, Floats floats) const {
     BitReader in(bytes, floats);
     in.set_precision(precision);
     return value_.type().codec->decode(value, in) && in.at_end() ? value : nullptr;

@@ -285,26 +285,22 @@ TEST_CASE("a slowly moving value costs a few bits as a delta") {
     CHECK(out.bit_count() == 6 + 1 + 1 + 1);
 }
 
-TEST_CASE("a bounded encoding keeps what lies in a grid's range, rounds the rest and refuses it unrounded") {
-    constexpr float infinity = std::numeric_limits<float>::infinity();
-    const Ball within{{-50, 0.001F}, 8, 15};
-    const Ball kept = sent_as(within, Precision::bounded, Precision::bounded).value();
-    CHECK(TypedCodec<Ball>().exact_mismatch(&within, &kept, 1) == 1);
+TEST_CASE("a bounded reader keeps what lies in a grid's range or is held already, and rounds the rest") {
+    const auto same = [](const Ball& a, const Ball& b) {
+        return TypedCodec<Ball>().exact_mismatch(&a, &b, 1) == 1;
+    };
+    const Ball edge{{-50, 0.001F}, 8, 15};
+    const Ball beyond{{-50.001F, 0.001F}, std::numeric_limits<float>::infinity(), 16};
+    CHECK(same(read_as(Precision::bounded, edge), edge));
+    CHECK(same(read_as(Precision::bounded, beyond), edge));
+    CHECK(same(read_as(Precision::exact, beyond), beyond));
+    CHECK(same(read_as(Precision::bounded, beyond, Ball{{-50.001F}, 9, 17}), Ball{beyond.position, 8, 15}));
 
-    const Ball brought =
-        sent_as(Ball{{-50.001F, 0.001F}, infinity, 16}, Precision::bounded, Precision::bounded).value();
-    const Ball expected{{-50, 0.001F}, 8, 15};
-    CHECK(TypedCodec<Ball>().exact_mismatch(&brought, &expected, 1) == 1);
-    for (const Ball& beyond : {Ball{{0, 50.001F}}, Ball{{}, -8.01F}, Ball{{}, 0, -1}, Ball{{}, 0, 16}}) {
-        CHECK(sent_as(beyond, Precision::exact, Precision::exact).has_value());
-        CHECK_FALSE(sent_as(beyond, Precision::exact, Precision::bounded).has_value());
-    }
-
-    CHECK(sent_as(Facing{{0, 0, 0, 2}}, Precision::bounded, Precision::bounded).value().rotation.w == 2);
+    CHECK(read_as(Precision::bounded, Facing{{0, 0, 0, 2}}).rotation.w == 2);
     for (const float length : {0.49F, 2.01F}) {
         const Facing facing{{0, 0, 0, length}};
-        CHECK(sent_as(facing, Precision::bounded, Precision::bounded).value().rotation.w == 1);
-        CHECK_FALSE(sent_as(facing, Precision::exact, Precision::bounded).has_value());
+        CHECK(read_as(Precision::bounded, facing).rotation.w == 1);
+        CHECK(read_as(Precision::bounded, facing, facing).rotation.w == length);
     }
 }
 

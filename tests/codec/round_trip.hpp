@@ -29,18 +29,16 @@ timewarp::Bytes written(auto write) {
     return bytes;
 }
 
-/// What `value` is when it has been written at one precision and read at another, unless that is refused.
-template <class T>
-std::optional<T> sent_as(const T& value, timewarp::detail::Precision writing,
-                         timewarp::detail::Precision reading) {
+/// What `held` is once the exact encoding of `value` has been read into it at `precision`.
+template <class T> T read_as(timewarp::detail::Precision precision, const T& value, T held = {}) {
     const timewarp::Bytes bytes = written([&](timewarp::detail::BitWriter& out) {
-        out.set_precision(writing);
+        out.set_precision(timewarp::detail::Precision::exact);
         timewarp::detail::write_value(value, out);
     });
     timewarp::detail::BitReader in(bytes);
-    in.set_precision(reading);
-    T read;
-    return timewarp::detail::read_value(read, in) ? std::optional(read) : std::nullopt;
+    in.set_precision(precision);
+    REQUIRE(timewarp::detail::read_value(held, in));
+    return held;
 }
 
 template <class T>

@@ -81,7 +81,7 @@ const Codec& codec_for(int scenario) {
 tw::Bytes written(const Codec& codec, const void* value, int way, tw::ByteView baseline) {
     tw::Bytes bytes;
     BitWriter out(bytes);
-    out.set_precision(precision_of(way));
+    out.set_precision(way == bounded ? Precision::exact : precision_of(way));
     DeltaWriter delta(out, baseline);
     way == as_delta ? codec.encode(value, delta) : codec.encode(value, out);
     require(out.ok(), "a value that was read can be written");

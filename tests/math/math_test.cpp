@@ -270,10 +270,8 @@ TEST_CASE("a quantised fixed-point field keeps the bits that a double lacks, whe
     tw::Random random(7);
     for (int i = 0; i < 200; ++i) {
         const Gauge gauge{any_fixed(random)};
-        CHECK(sent_as(gauge, exact, exact).value().level == gauge.level);
-        const Fixed in_range = std::clamp(gauge.level, Fixed(-10.0), Fixed(10.0));
-        CHECK(sent_as(gauge, bounded, bounded).value().level == in_range);
-        CHECK(sent_as(gauge, exact, bounded).has_value() == (gauge.level == in_range));
+        CHECK(read_as(exact, gauge).level == gauge.level);
+        CHECK(read_as(bounded, gauge).level == std::clamp(gauge.level, Fixed(-10.0), Fixed(10.0)));
     }
     const Gauge large{Fixed(3e8)};
     const Gauge next{large.level + Fixed::from_raw(1)};

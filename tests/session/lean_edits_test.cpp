@@ -34,6 +34,24 @@ struct Vane {
     }
 };
 
+struct Puck {
+    int x = 0;
+    int speed = 7;
+    int tag = 0;
+    template <class Archive> void serialize(Archive& archive) {
+        archive(tw::quantised(x, {.min = -100, .max = 100}), speed, tag);
+    }
+};
+
+struct Lamps {
+    int count = 0;
+    std::array<bool, 16> lit{};
+    template <class Archive> void serialize(Archive& archive) {
+        archive(tw::quantised(count, {.min = 0, .max = 6}));
+        for (bool& lamp : std::span(lit).first(count)) archive(lamp);
+    }
+};
+
 struct Orbit {
     tw::Fixed radius;
     int nudges = 0;
@@ -158,6 +176,43 @@ TEST_CASE("a lean client's systems never see the server's edit beyond the range 
     arena.server->timeline().edit().set_resource(Breeze{1e9F});
     arena.run(2s);
     CHECK(fastest == 1000);
+    check_exact(guest);
+}
+
+TEST_CASE("a field that every machine moves out of range and back stays exact through the server's edit") {
+    tw::Game game = make_game();
+    game.resource<Puck>("Puck");
+    game.system("slide", [](tw::World& world, const tw::Step&) {
+        Puck& puck = world.modify_resource<Puck>();
+        puck.x += puck.speed;
+    });
+    const auto tag = [](tw::World& world, const tw::Step&) { ++world.modify_resource<Puck>().tag; };
+    game.system("tag", tag, {.authority_only = true});
+    game.system("bounce", [](tw::World& world, const tw::Step&) {
+        Puck& puck = world.modify_resource<Puck>();
+        if (std::abs(puck.x) <= 100) return;
+        puck.x = (puck.x > 0 ? 200 : -200) - puck.x;
+        puck.speed = -puck.speed;
+    });
+    Arena arena(lean_match({}, game));
+    Guest& guest = arena.join({.link = lossy()});
+    arena.run(3s);
+    check_exact(guest);
+}
+
+TEST_CASE("the server's edit of a count beyond its grid reaches a lean client clamped") {
+    tw::Game game = make_game();
+    game.resource<Lamps>("Lamps");
+    Arena arena(lean_match({}, game));
+    Guest& guest = arena.join({.link = lossy()});
+    for (const bool last_lit : {false, true}) {
+        Lamps lamps{.count = 7, .lit = {last_lit, true}};
+        lamps.lit[6] = last_lit;
+        arena.server->timeline().edit().set_resource(lamps);
+        arena.run(1s);
+        CHECK(guest.world().resource<Lamps>().count == 6);
+        CHECK(guest.world().resource<Lamps>().lit[0] == last_lit);
+    }
     check_exact(guest);
 }
 

@@ -286,40 +286,6 @@ TEST_CASE("a snapshot comes back from its bytes and no shorter or altered ones b
     }
 }
 
-namespace {
-
-/// Its `serialize` trusts the grid, as one would that went on to read `count` elements of an array.
-struct Hand {
-    int count = 0;
-    int count_as_read = 0;
-    int dealt = 0;
-    template <class Archive> void serialize(Archive& archive) {
-        archive(tw::quantised(count, {.min = 0, .max = 8}));
-        if (Archive::is_loading::value) count_as_read = count;
-        archive(tw::quantised(dealt, {.min = 0, .max = 8, .wire_only = true}));
-    }
-};
-
-} // namespace
-
-TEST_CASE("a forged snapshot cannot give serialize a count beyond its grid") {
-    tw::Game game;
-    game.resource<Hand>("Hand");
-    const tw::Timeline timeline(game);
-    for (const int count : {-1, 8, 9}) {
-        tw::Snapshot forged = timeline.snapshot(0, {.unsent = true}).value();
-        const auto hand = [](tw::Snapshot& snapshot) -> Hand& {
-            tw::detail::SnapshotData& data = tw::detail::data_of(snapshot);
-            return *static_cast<Hand*>(data.columns[data.schema->at(tw::resource_key<Hand>).id].values[0]);
-        };
-        hand(forged) = {.count = count, .dealt = 100};
-        tw::Snapshot decoded = timeline.blank_snapshot();
-        REQUIRE_OK(decoded.decode(forged.encode()));
-        CHECK(hand(decoded).count_as_read == (count < 0 ? 0 : 8));
-        CHECK(hand(decoded).dealt == 100);
-    }
-}
-
 TEST_CASE("a snapshot of another game is refused") {
     const tw::Timeline source(base_game());
     tw::Timeline other{tw::Game()};

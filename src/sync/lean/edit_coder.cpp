@@ -5,6 +5,8 @@
 #include "world/entity_coding.hpp"
 #include "world/lifecycle.hpp"
 
+#include <algorithm>
+
 namespace timewarp::detail {
 namespace {
 
@@ -19,11 +21,38 @@ void set_edited_value(Store& store, const StateType& type, Entity entity, const 
                  [](const StateType& required) { return required.tracking != Tracking::replicated; });
 }
 
+/// The encoding of a value, or nothing if no client would take it. One that is too long overfills `out`.
+std::optional<ByteView> sendable(ValueCoder& coder, const void* value, BitWriter& out) {
+    for (const bool rounded : {false, true}) {
+        // Rounding helps where `serialize` goes by a field that the client will clamp, such as a count.
+        const auto bytes =
+            coder.encode_within(max_edit_bytes, rounded ? coder.rounded(value) : value, Precision::exact);
+        if (!bytes) {
+            out.overfill();
+            break;
+        }
+        if (coder.accepts(*bytes, Precision::bounded)) return bytes;
+    }
+    return std::nullopt;
+}
+
+/// No number beyond its grid's range comes from the network. But the client's own systems may have put one in
+/// `held` for a later system to deal with, and that stays if the server's is the same.
+const void* read_value(ValueCoder& coder, ByteView bytes, const void* held) {
+    const auto decode = [&] { return coder.decode(bytes, Precision::bounded, Floats::finite); };
+    const void* value = decode();
+    if (value == nullptr || held == nullptr) return value;
+    if (std::ranges::equal(coder.encode(value, Precision::exact), bytes)) return value;
+    value = coder.decode_over(held, bytes, Precision::bounded, Floats::finite);
+    return value != nullptr ? value : decode();
+}
+
 } // namespace
 
 EditCoder::EditCoder(std::shared_ptr<const Schema> schema) : schema_(std::move(schema)) {
     for (const StateType& type : schema_->up_to(Tracking::replicated))
         coders_.emplace_back(type.info, type.name);
+    value_.reserve(1024);
 }
 
 void EditCoder::write_group(BitWriter& out, std::size_t place, const SnapshotData& before, Store& store) {
@@ -49,20 +78,16 @@ void EditCoder::write_group(BitWriter& out, std::size_t place, const SnapshotDat
     each_difference(schema_->alive(), [&](Entity entity, const void* alive) {
         start_edit(alive != nullptr ? Kind::spawn : Kind::despawn, entity);
     });
-    out.set_precision(Precision::bounded);
     for (const StateType& type : schema_->up_to(Tracking::replicated)) {
         if (type.id == schema_->alive()) continue;
-        ValueCoder& coder = coders_[type.id];
-        const auto known_unsound = [&](const void* value) {
-            const auto bytes = coder.encode_within(max_edit_bytes, value, Precision::bounded);
-            return bytes && !coder.accepts(*bytes, Precision::bounded);
-        };
         each_difference(type.id, [&](Entity entity, const void* value) {
             if (out.overfull() || (value == nullptr && !store.alive(entity))) return;
-            if (value != nullptr && known_unsound(value)) return;
+            const std::optional<ByteView> bytes =
+                value != nullptr ? sendable(coders_[type.id], value, out) : ByteView();
+            if (!bytes) return;
             start_edit(value != nullptr ? Kind::set : Kind::remove, entity);
             out.put_varint(type.id);
-            if (value != nullptr) type.info.codec->encode(value, out);
+            if (value != nullptr) put_blob(out, *bytes);
         });
     }
     if (any) out.put_bool(false);
@@ -75,9 +100,7 @@ bool EditCoder::accepts(ByteView edits) {
 }
 
 BitReader EditCoder::open(ByteView edits) noexcept {
-    BitReader in(edits, Floats::finite);
-    in.set_precision(Precision::bounded);
-    return in;
+    return BitReader(edits);
 }
 
 std::optional<std::size_t> EditCoder::read_place(BitReader& in) {
@@ -114,8 +137,10 @@ void EditCoder::read_edit(BitReader& in, Store* store, std::vector<Entity>* chan
         if (there) store->column(id).remove(entity);
         return;
     }
-    void* value = coders_[id].default_value();
-    if (!type.info.codec->decode(value, in)) return in.refuse();
+    value_.resize(static_cast<std::size_t>(in.get_varint(in.bits_left() / 8)));
+    in.get_bytes(value_);
+    const void* value = read_value(coders_[id], value_, there ? store->column(id).find(entity) : nullptr);
+    if (value == nullptr || !in.ok()) return in.refuse();
     if (there) set_edited_value(*store, type, entity, value);
 }
 

@@ -34,13 +34,13 @@ private:
 
 /// Codes what the authority alone did to the replicated world in one frame, by edits and by authority-only
 /// systems: a list of groups, each with its place among the systems. Values are exact, since nothing is
-/// rounded before the frame ends.
+/// rounded before the frame ends, but a reader keeps them to their grids' ranges.
 class EditCoder {
 public:
     explicit EditCoder(std::shared_ptr<const Schema> schema);
 
     /// Adds a group with all that makes `before` into the merged `store`, unless they are the same. A value
-    /// that is not finite is left out.
+    /// with a NaN or an infinity outside its quantised fields is left out.
     void write_group(BitWriter& out, std::size_t place, const SnapshotData& before, Store& store);
     static void write_end(BitWriter& out) { out.put_bool(false); }
 
@@ -61,6 +61,7 @@ private:
 
     std::shared_ptr<const Schema> schema_;
     std::vector<ValueCoder> coders_; ///< By type, for those that are replicated.
+    Bytes value_;                    ///< The one that is being read.
 };
 
 } // namespace timewarp::detail

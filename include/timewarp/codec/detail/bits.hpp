@@ -47,16 +47,12 @@ inline void store_little_endian(std::byte* to, std::uint64_t word) noexcept {
     }
 }
 
-/// How a quantised field travels. Writer and reader must agree, but all after the first have one layout.
+/// How a quantised field travels. Writer and reader must agree, but for `bounded`.
 enum class Precision : std::uint8_t {
-    /// As the number of its nearest grid point.
-    wire,
-    /// As the bits that it holds, neither rounded nor clamped. An enum still keeps to its range.
-    exact,
-    /// The same, for reading a value that was rounded. An integer is clamped at once, since the
-    /// `serialize` that is reading it may go on to use it as a count.
-    settled,
-    /// As `exact` within its grid's range. A writer rounds what lies beyond, and a reader refuses it.
+    wire,  ///< As the number of its nearest grid point.
+    exact, ///< As the bits that it holds, neither rounded nor clamped. An enum still keeps to its range.
+    /// For reading what was written as `exact`. A number beyond its grid's range is rounded, unless the field
+    /// that it is read into holds it already.
     bounded,
 };
 
@@ -107,6 +103,11 @@ public:
     /// Stops it from growing much past `bytes`. Beyond those, neither its bits nor their count mean anything.
     void set_limit(std::size_t bytes) noexcept { limit_ = bytes; }
     [[nodiscard]] bool overfull() const noexcept { return stored_ + (pending_bits_ + 7) / 8 > limit_; }
+    /// Stands for writing what is known to be over the limit.
+    void overfill() {
+        put_bool(false);
+        limit_ = 0;
+    }
 
     /// False once a value was over one of the encoding's limits.
     [[nodiscard]] bool ok() const noexcept { return ok_; }

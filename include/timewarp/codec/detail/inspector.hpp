@@ -42,6 +42,7 @@ public:
     /// The Cereal class version of the open record.
     virtual void on_version(std::uint32_t /*version*/) {}
 
+    /// True if it looks at what quantised fields hold, and not at their grid points.
     [[nodiscard]] virtual bool exact() const noexcept { return false; }
 
     /// True to be shown one default value of each type that a group can hold, instead of its contents.

@@ -69,29 +69,16 @@ public:
     template <class T> TIMEWARP_INLINE void number(T value) { out_.put(to_bits(value), width_of<T>); }
     template <class T> TIMEWARP_INLINE void number(T value, const Scale& scale) {
         if (!std::is_enum_v<T> && exact()) [[unlikely]] {
-            unrounded(value, [&](T held) { return scale.bound(held); });
+            unrounded(value);
         } else {
             out_.put(scale.point_of(value), scale.bits());
         }
     }
     template <class Q> void rotation(const Q& value, const RotationScale& scale) {
-        if (exact()) {
-            using Real = std::remove_cvref_t<decltype(value.x)>;
-            if (!bounded() || RotationScale::spans(components_of(value))) {
-                for (const Real component : {value.x, value.y, value.z, value.w}) number(component);
-            } else {
-                for (const double component : scale.value_at(scale.point_of(components_of(value))))
-                    number(static_cast<Real>(component));
-            }
-            return;
-        }
+        if (exact()) return unrounded(value.x, value.y, value.z, value.w);
         const RotationPoint point = scale.point_of(components_of(value));
         out_.put(point.largest, 2);
         for (const std::uint64_t other : point.others) out_.put(other, scale.bits());
-    }
-    /// All the bits of a quantised number. `bound` brings one into its grid's range.
-    template <class T> void unrounded(T value, const auto& bound) {
-        number(bounded() ? bound(value) : value);
     }
 
     std::size_t count(std::size_t size, std::size_t element_size) {
@@ -118,10 +105,10 @@ public:
     }
     void ascend() noexcept { allowance_.ascend(); }
 
-    [[nodiscard]] bool exact() const noexcept { return out_.precision() != Precision::wire; }
+    [[nodiscard]] bool exact() const noexcept { return out_.precision() == Precision::exact; }
 
 private:
-    [[nodiscard]] bool bounded() const noexcept { return out_.precision() == Precision::bounded; }
+    void unrounded(auto... values) { (number(values), ...); }
 
     Out& out_;
     Allowance allowance_;
@@ -156,19 +143,13 @@ public:
     }
     template <class T> TIMEWARP_INLINE void number(T& value, const Scale& scale) noexcept {
         if (!std::is_enum_v<T> && exact()) [[unlikely]] {
-            unrounded(value, [&](T held) { return scale.bound(held); });
-            if (std::is_integral_v<T> && in_.precision() == Precision::settled && !scale.wire_only())
-                value = scale.bound(value);
+            unrounded(value, [&](T read) { return scale.bound(read); });
         } else {
             value = scale.value_at<T>(at_most(in_.get(scale.bits()), scale.last_point()));
         }
     }
     template <class Q> void rotation(Q& value, const RotationScale& scale) noexcept {
-        if (exact()) {
-            for (auto* component : {&value.x, &value.y, &value.z, &value.w}) number(*component);
-            if (bounded() && !RotationScale::spans(components_of(value))) in_.refuse();
-            return;
-        }
+        if (exact()) return unrounded_rotation(value, scale);
         RotationPoint point{.largest = in_.get(2)};
         for (std::uint64_t& other : point.others) other = in_.get(scale.bits());
         if (scale.holds(point)) {
@@ -177,11 +158,11 @@ public:
             in_.refuse();
         }
     }
+    /// All the bits of a quantised number. `bound` brings one into its grid's range.
     template <class T> void unrounded(T& value, const auto& bound) noexcept {
-        number(value);
-        if (!bounded() || identical(value, bound(value))) return;
-        in_.refuse();
-        value = bound(value);
+        if (in_.precision() != Precision::bounded) return number(value);
+        const T read = from_bits<T>(in_.get(width_of<T>));
+        if (!identical(read, value)) value = bound(read);
     }
 
     std::size_t count(std::size_t /*size*/, std::size_t element_size) noexcept {
@@ -211,7 +192,14 @@ public:
     [[nodiscard]] bool exact() const noexcept { return in_.precision() != Precision::wire; }
 
 private:
-    [[nodiscard]] bool bounded() const noexcept { return in_.precision() == Precision::bounded; }
+    template <class Q> void unrounded_rotation(Q& value, const RotationScale& scale) noexcept {
+        const Quaternion held = components_of(value);
+        for (auto* component : {&value.x, &value.y, &value.z, &value.w})
+            unrounded(*component, [](auto read) { return read; });
+        const Quaternion read = components_of(value);
+        if (in_.precision() == Precision::bounded && read != held && !RotationScale::spans(read))
+            set_components(value, scale.value_at(scale.point_of(read)));
+    }
 
     template <class T> [[nodiscard]] TIMEWARP_INLINE bool acceptable(std::uint64_t bits) const noexcept {
         if constexpr (std::is_floating_point_v<T>) {

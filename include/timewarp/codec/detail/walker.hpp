@@ -56,7 +56,7 @@ public:
     /// The same for a value that is wholly `bits`, of which a number may lack the lowest.
     template <class Bits> void stand_in_for_bits(Bits& bits, auto number_of, auto bits_of) {
         const auto round = [&](Bits held) { return bits_of(scale_->round(number_of(held))); };
-        const auto bound = [&](Bits held) { return scale_->spans(number_of(held)) ? held : round(held); };
+        const auto bound = [&](Bits read) { return scale_->spans(number_of(read)) ? read : round(read); };
         if constexpr (purpose == Purpose::round) {
             if (!scale_->wire_only()) visitor_.replace(bits, round(bits));
         } else if (!visitor_.exact()) {
