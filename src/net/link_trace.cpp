@@ -22,11 +22,11 @@ bool is_small_letter(char c) {
 /// What a spreadsheet puts in the place of a number starts like a comment, and must not vanish as one. Each
 /// language has its own, such as #DIV/0!, #NOM? and #NV, but all are one word in capitals.
 bool is_error(std::string_view text) {
-    text = text.substr(0, text.find('#', 1));
-    text = text.substr(0, text.find_last_not_of(padding) + 1);
-    if (text.size() < 2 || text[0] != '#' || text.find_first_of(padding) != text.npos) return false;
-    const bool lettered = (text[1] >= 'A' && text[1] <= 'Z') || (text[1] & 0x80) != 0;
-    return lettered && std::ranges::none_of(text, is_small_letter);
+    const std::string_view word = text.substr(0, text.find_first_of(padding));
+    if (word.size() < 2 || word[0] != '#' || std::ranges::any_of(word, is_small_letter)) return false;
+    const bool lettered = (word[1] >= 'A' && word[1] <= 'Z') || (word[1] & 0x80) != 0;
+    const bool alone = text.find_first_not_of(padding, word.size()) == text.npos;
+    return lettered && (alone || word.ends_with('!') || word.ends_with('?') || word == "#N/A");
 }
 
 /// The line without its comment, or the spaces, quotes and empty columns around its value.
