@@ -64,8 +64,13 @@ TEST_CASE("a malformed pad file is refused with its line and cause") {
     CHECK(error(header + "0,0,0,\x1b[2j,0\n") == "line 2: dash is \"?[2j\", but must be 0 or 1");
     CHECK(error("note," + header + "\"a\nb\",0,0,0,0,0\nc,0,0,2,0,0\n").starts_with("line 4: kick is"));
     CHECK(error("note," + header + "# 1,0,0,0,0,0\n").starts_with("line 2: it may be a comment or a row"));
-    CHECK(error("x,y,kick,dash,throw,note\n0,0,0,0,0,\"\n1,0,0,0,0,\"\n")
-              .starts_with("line 2: a quoted cell runs on"));
+    for (const char* strays : {"x,y,kick,dash,throw,note\n0,0,0,0,0,\"\n1,0,0,0,0,\"\n",
+                               "note,x,y,kick,dash,throw\n\",0,0,0,0,0\n\",1,0,0,0,0\n",
+                               "x,y,note,kick,dash,throw\n0,0,\",0,0,0\n1,0,\",0,0,0\n",
+                               "\nx,y,kick,dash,throw,\"note\n0,0,0,0,0,5\"\n1,0,0,0,0\n"}) {
+        CAPTURE(strays);
+        CHECK(error(strays).starts_with("line 2: a quoted cell runs on"));
+    }
     CHECK(load_pads("no/such.csv").error() == "pad file \"no/such.csv\": No such file or directory");
 }
 

@@ -14,6 +14,8 @@ namespace {
 constexpr std::array<std::string_view, 5> column_names{"x", "y", "kick", "dash", "throw"};
 constexpr std::size_t stick_columns = 2;
 constexpr std::string_view header_hint = "a pad file needs the header x,y,kick,dash,throw";
+constexpr std::string_view hidden_row =
+    "a quoted cell runs on over what looks like another row; close its quotes on this line";
 
 using Cells = std::vector<std::string>;
 
@@ -121,15 +123,14 @@ std::string quote(std::string_view cell) {
     return '"' + shown + (cell.size() > shown.size() ? "...\"" : "\"");
 }
 
-tw::Result<Pad> read_row(Cells cells, const Layout& layout) {
+tw::Result<Pad> read_row(const Cells& cells, const Layout& layout) {
     if (cells.size() > layout.width) {
         return tw::Failure{"the row has " + std::to_string(cells.size()) + " columns, but the header has " +
                            std::to_string(layout.width)};
     }
-    cells.resize(layout.width);
     std::array<int, column_names.size()> values{};
     for (std::size_t i = 0; i < values.size(); ++i) {
-        const std::string& cell = cells[layout.columns[i]];
+        const std::string cell = layout.columns[i] < cells.size() ? cells[layout.columns[i]] : "";
         const std::optional<int> value = read_cell(cell, i < stick_columns);
         if (!value) {
             return tw::Failure{std::string(column_names[i]) + " is " + quote(cell) + ", but must be " +
@@ -174,13 +175,22 @@ std::string_view first_row(std::string_view text) {
     return text.substr(0, end);
 }
 
-/// Whether the quotes that join these lines may be strays, such as two ditto marks, and so hide a row.
-bool hides_a_row(std::string_view lines, const Layout& layout) {
-    while (first_line(lines).size() < lines.size()) {
-        lines.remove_prefix(first_line(lines).size() + 1);
-        if (read_row(split(first_line(lines), layout.separator), layout)) return true;
+/// How many of these lines would be rows by themselves if the quotes that join them were strays, such as two
+/// ditto marks.
+int rows_within(std::string_view lines, const Layout& layout) {
+    if (first_line(lines).size() == lines.size()) return 0;
+    const auto is_row = [&](std::string_view line) {
+        return static_cast<bool>(read_row(split(line, layout.separator), layout));
+    };
+    int rows = 0;
+    while (!lines.empty()) {
+        const std::string_view line = first_line(lines);
+        lines.remove_prefix(std::min(lines.size(), line.size() + 1));
+        std::string unquoted(line);
+        std::erase(unquoted, '"');
+        rows += is_row(line) || is_row(unquoted) ? 1 : 0;
     }
-    return false;
+    return rows;
 }
 
 bool is_row_of_numbers(std::string_view line) {
@@ -219,9 +229,7 @@ tw::Result<std::vector<Pad>> parse_pads(std::string_view text) {
         number = next_number;
         next_number += 1 + std::ranges::count(line, '\n');
         if (line.find_first_not_of(" \t,;|\"") == std::string_view::npos) continue;
-        if (layout && hides_a_row(line, *layout))
-            return failure(
-                "a quoted cell runs on over what looks like another row; close its quotes on this line");
+        if (layout && rows_within(line, *layout) > 1) return failure(hidden_row);
 
         const auto row = layout ? read_row(split(line, layout->separator), *layout) : tw::Failure{};
         if (layout && is_comment(line, *layout)) {
@@ -232,6 +240,7 @@ tw::Result<std::vector<Pad>> parse_pads(std::string_view text) {
         } else if (const auto header = read_header(line)) {
             if (!*header) return failure(header->error());
             layout = **header;
+            if (rows_within(line, *layout) > 0) return failure(hidden_row);
         } else if (layout) {
             return failure(row.error());
         } else if (is_row_of_numbers(line)) {
