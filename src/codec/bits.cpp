@@ -1,6 +1,7 @@
 #include <timewarp/codec/detail/bits.hpp>
 
 #include <algorithm>
+#include <functional>
 
 namespace timewarp::detail {
 
@@ -70,6 +71,12 @@ std::uint64_t BitReader::load_tail(ByteView bytes) noexcept {
         return byte(0) | byte(1) | byte(2) | byte(size - 4) | byte(size - 3) | byte(size - 2) |
                byte(size - 1);
     return size == 0 ? 0 : byte(0) | byte(size / 2) | byte(size - 1);
+}
+
+bool BitReader::trusts(const void* field) const noexcept {
+    constexpr std::less<const void*> before;
+    return trusted_ != nullptr && !before(field, trusted_->data()) &&
+           before(field, trusted_->data() + trusted_->size());
 }
 
 std::uint64_t BitReader::get_varint(std::uint64_t most) noexcept {

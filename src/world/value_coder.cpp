@@ -54,18 +54,19 @@ const void* ValueCoder::rounded(const void* value) {
 }
 
 void* ValueCoder::decode(ByteView bytes, Precision precision, Floats floats) {
-    return read(default_value(), bytes, precision, floats);
-}
-
-void* ValueCoder::decode_over(const void* held, ByteView bytes, Precision precision, Floats floats) {
-    value_.assign(held, 1);
-    return read(value_.data(), bytes, precision, floats);
-}
-
-inline void* ValueCoder::read(void* value, ByteView bytes, Precision precision, Floats floats) const {
+    void* value = default_value();
     BitReader in(bytes, floats);
     in.set_precision(precision);
     return value_.type().codec->decode(value, in) && in.at_end() ? value : nullptr;
+}
+
+void* ValueCoder::decode_over(const void* held, ByteView bytes) {
+    value_.assign(held, 1);
+    const ByteView memory(static_cast<const std::byte*>(value_.data()), value_.type().size);
+    BitReader in(bytes, Floats::finite);
+    in.set_precision(Precision::bounded);
+    in.trust(&memory);
+    return value_.type().codec->decode(value_.data(), in) && in.at_end() ? value_.data() : nullptr;
 }
 
 } // namespace timewarp::detail

@@ -24,8 +24,8 @@ public:
     [[nodiscard]] void* decode(ByteView bytes, Precision precision = Precision::wire,
                                Floats floats = Floats::any);
 
-    /// The same, into a copy of `held` in place of a default.
-    [[nodiscard]] void* decode_over(const void* held, ByteView bytes, Precision precision, Floats floats);
+    /// The same with Precision::bounded and finite numbers, into a copy of `held` that the reader trusts.
+    [[nodiscard]] void* decode_over(const void* held, ByteView bytes);
 
     /// Whether bytes from outside are exactly one value, with finite numbers. It decodes them.
     [[nodiscard]] bool accepts(ByteView bytes, Precision precision = Precision::wire) {
@@ -37,7 +37,6 @@ public:
     [[nodiscard]] const void* rounded(const void* value);
 
 private:
-    [[nodiscard]] void* read(void* value, ByteView bytes, Precision precision, Floats floats) const;
     void write(BitWriter& out, const void* value, Precision precision) const;
 
     std::array<std::byte, 64> small_{};

@@ -294,13 +294,14 @@ TEST_CASE("a bounded reader keeps what lies in a grid's range or is held already
     CHECK(same(read_as(Precision::bounded, edge), edge));
     CHECK(same(read_as(Precision::bounded, beyond), edge));
     CHECK(same(read_as(Precision::exact, beyond), beyond));
-    CHECK(same(read_as(Precision::bounded, beyond, Ball{{-50.001F}, 9, 17}), Ball{beyond.position, 8, 15}));
+    const Ball held{{-50.001F}, 9, 17};
+    CHECK(same(read_as(Precision::bounded, beyond, &held), Ball{beyond.position, 8, 15}));
 
     CHECK(read_as(Precision::bounded, Facing{{0, 0, 0, 2}}).rotation.w == 2);
     for (const float length : {0.49F, 2.01F}) {
         const Facing facing{{0, 0, 0, length}};
         CHECK(read_as(Precision::bounded, facing).rotation.w == 1);
-        CHECK(read_as(Precision::bounded, facing, facing).rotation.w == length);
+        CHECK(read_as(Precision::bounded, facing, &facing).rotation.w == length);
     }
 }
 

@@ -29,14 +29,18 @@ timewarp::Bytes written(auto write) {
     return bytes;
 }
 
-/// What `held` is once the exact encoding of `value` has been read into it at `precision`.
-template <class T> T read_as(timewarp::detail::Precision precision, const T& value, T held = {}) {
+/// The exact encoding of `value`, read at `precision` into a default or into `trusted`.
+template <class T>
+T read_as(timewarp::detail::Precision precision, const T& value, const T* trusted = nullptr) {
+    T held = trusted != nullptr ? *trusted : T{};
+    const timewarp::ByteView memory = std::as_bytes(std::span(&held, 1));
     const timewarp::Bytes bytes = written([&](timewarp::detail::BitWriter& out) {
         out.set_precision(timewarp::detail::Precision::exact);
         timewarp::detail::write_value(value, out);
     });
     timewarp::detail::BitReader in(bytes);
     in.set_precision(precision);
+    if (trusted != nullptr) in.trust(&memory);
     REQUIRE(timewarp::detail::read_value(held, in));
     return held;
 }

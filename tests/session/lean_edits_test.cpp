@@ -46,9 +46,25 @@ struct Puck {
 struct Lamps {
     int count = 0;
     std::array<bool, 16> lit{};
+    int watts = 0;
     template <class Archive> void serialize(Archive& archive) {
         archive(tw::quantised(count, {.min = 0, .max = 6}));
         for (bool& lamp : std::span(lit).first(count)) archive(lamp);
+        archive(watts);
+    }
+};
+
+/// Its default is out of range, and its `load` counts on being given one.
+struct Queue {
+    int front = -1;
+    std::vector<int> waiting{};
+    template <class Archive> void save(Archive& archive) const {
+        archive(tw::quantised(front, {.min = 0, .max = 7}), waiting);
+    }
+    template <class Archive> void load(Archive& archive) {
+        std::vector<int> more;
+        archive(tw::quantised(front, {.min = 0, .max = 7}), more);
+        waiting.insert(waiting.end(), more.begin(), more.end());
     }
 };
 
@@ -206,13 +222,33 @@ TEST_CASE("the server's edit of a count beyond its grid reaches a lean client cl
     Arena arena(lean_match({}, game));
     Guest& guest = arena.join({.link = lossy()});
     for (const bool last_lit : {false, true}) {
-        Lamps lamps{.count = 7, .lit = {last_lit, true}};
+        Lamps lamps{.count = 7, .lit = {last_lit, true}, .watts = 1000};
         lamps.lit[6] = last_lit;
         arena.server->timeline().edit().set_resource(lamps);
         arena.run(1s);
         CHECK(guest.world().resource<Lamps>().count == 6);
         CHECK(guest.world().resource<Lamps>().lit[0] == last_lit);
+        CHECK(guest.world().resource<Lamps>().watts == 1000);
     }
+    check_exact(guest);
+}
+
+TEST_CASE("a lean edit is bounded even where it is the type's default, and is loaded once") {
+    tw::Game game = make_game();
+    game.resource<Queue>("Queue");
+    int least = 0;
+    tw::Game watched = game;
+    watched.watch("gauge", [&](const tw::World& world, const tw::WatchStep&) {
+        least = std::min(least, world.resource<Queue>().front);
+    });
+    Arena arena(lean_match({}, game));
+    Guest& guest = arena.join({.link = lossy(), .game = watched});
+    for (const int front : {3, -1}) {
+        arena.server->timeline().edit().set_resource(Queue{front, {4, 5}});
+        arena.run(1s);
+    }
+    CHECK(least == 0);
+    CHECK(guest.world().resource<Queue>().waiting == std::vector{4, 5});
     check_exact(guest);
 }
 

@@ -121,7 +121,7 @@ TEST_CASE("edits make one world into another and damaged ones are refused or har
         });
         const auto play = [&](const tw::Bytes& bytes) {
             become(before);
-            BitReader in = EditCoder::open(bytes);
+            BitReader in(bytes);
             while (EditCoder::read_place(in)) coder.read_group(in, &store);
             tw::Snapshot result = make_snapshot(schema);
             take_snapshot(data_of(result), 1, {}, [&](TypeId type) { return store.column(type).view(); });

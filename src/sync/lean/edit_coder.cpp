@@ -21,30 +21,34 @@ void set_edited_value(Store& store, const StateType& type, Entity entity, const 
                  [](const StateType& required) { return required.tracking != Tracking::replicated; });
 }
 
+const void* decode_bounded(ValueCoder& coder, ByteView bytes) {
+    return coder.decode(bytes, Precision::bounded, Floats::finite);
+}
+
 /// The encoding of a value, or nothing if no client would take it. One that is too long overfills `out`.
-std::optional<ByteView> sendable(ValueCoder& coder, const void* value, BitWriter& out) {
-    for (const bool rounded : {false, true}) {
-        // Rounding helps where `serialize` goes by a field that the client will clamp, such as a count.
-        const auto bytes =
-            coder.encode_within(max_edit_bytes, rounded ? coder.rounded(value) : value, Precision::exact);
-        if (!bytes) {
-            out.overfill();
-            break;
-        }
-        if (coder.accepts(*bytes, Precision::bounded)) return bytes;
+std::optional<ByteView> sendable(ValueCoder& coder, const Codec& codec, const void* value, BitWriter& out) {
+    std::optional<ByteView> bytes = coder.encode_within(max_edit_bytes, value, Precision::exact);
+    if (!bytes) {
+        out.overfill();
+        return std::nullopt;
     }
-    return std::nullopt;
+    const void* read = decode_bounded(coder, *bytes);
+    if (read != nullptr && codec.mismatch(value, read, 1) == 1) return bytes;
+    // Its `serialize` may go by a field that the client clamps, such as a count.
+    bytes = coder.encode_within(max_edit_bytes, coder.rounded(value), Precision::exact);
+    return bytes && decode_bounded(coder, *bytes) != nullptr ? bytes : std::nullopt;
 }
 
 /// No number beyond its grid's range comes from the network. But the client's own systems may have put one in
 /// `held` for a later system to deal with, and that stays if the server's is the same.
-const void* read_value(ValueCoder& coder, ByteView bytes, const void* held) {
-    const auto decode = [&] { return coder.decode(bytes, Precision::bounded, Floats::finite); };
-    const void* value = decode();
-    if (value == nullptr || held == nullptr) return value;
-    if (std::ranges::equal(coder.encode(value, Precision::exact), bytes)) return value;
-    value = coder.decode_over(held, bytes, Precision::bounded, Floats::finite);
-    return value != nullptr ? value : decode();
+const void* edited_value(ValueCoder& coder, ByteView bytes, const void* held) {
+    const auto nothing_was_bounded = [&](const void* value) {
+        return std::ranges::equal(coder.encode(value, Precision::exact), bytes);
+    };
+    const void* value = decode_bounded(coder, bytes);
+    if (value == nullptr || held == nullptr || nothing_was_bounded(value)) return value;
+    value = coder.decode_over(held, bytes);
+    return value != nullptr && nothing_was_bounded(value) ? value : decode_bounded(coder, bytes);
 }
 
 } // namespace
@@ -83,7 +87,7 @@ void EditCoder::write_group(BitWriter& out, std::size_t place, const SnapshotDat
         each_difference(type.id, [&](Entity entity, const void* value) {
             if (out.overfull() || (value == nullptr && !store.alive(entity))) return;
             const std::optional<ByteView> bytes =
-                value != nullptr ? sendable(coders_[type.id], value, out) : ByteView();
+                value != nullptr ? sendable(coders_[type.id], *type.info.codec, value, out) : ByteView();
             if (!bytes) return;
             start_edit(value != nullptr ? Kind::set : Kind::remove, entity);
             out.put_varint(type.id);
@@ -94,13 +98,9 @@ void EditCoder::write_group(BitWriter& out, std::size_t place, const SnapshotDat
 }
 
 bool EditCoder::accepts(ByteView edits) {
-    BitReader in = open(edits);
+    BitReader in(edits);
     while (read_place(in)) read_group(in, nullptr);
     return edits.empty() || in.at_end();
-}
-
-BitReader EditCoder::open(ByteView edits) noexcept {
-    return BitReader(edits);
 }
 
 std::optional<std::size_t> EditCoder::read_place(BitReader& in) {
@@ -139,7 +139,7 @@ void EditCoder::read_edit(BitReader& in, Store* store, std::vector<Entity>* chan
     }
     value_.resize(static_cast<std::size_t>(in.get_varint(in.bits_left() / 8)));
     in.get_bytes(value_);
-    const void* value = read_value(coders_[id], value_, there ? store->column(id).find(entity) : nullptr);
+    const void* value = edited_value(coders_[id], value_, there ? store->column(id).find(entity) : nullptr);
     if (value == nullptr || !in.ok()) return in.refuse();
     if (there) set_edited_value(*store, type, entity, value);
 }

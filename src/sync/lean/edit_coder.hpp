@@ -47,8 +47,6 @@ public:
     /// Whether the bytes are empty or a whole list.
     [[nodiscard]] bool accepts(ByteView edits);
 
-    /// A reader for read_place() and read_group().
-    [[nodiscard]] static BitReader open(ByteView edits) noexcept;
     /// The next group's place, or nothing at the end.
     [[nodiscard]] static std::optional<std::size_t> read_place(BitReader& in);
     /// Carries that group out, unless `store` is null, and lists its entities, unless `changed` is.

@@ -70,7 +70,7 @@ void EditPlayer::give(Timeline& timeline, Frame frame, ByteView edits) {
 
 void EditPlayer::on_frame(Frame frame, World& world) {
     const Bytes* edits = edits_.find(frame);
-    in_ = EditCoder::open(edits != nullptr ? ByteView(*edits) : ByteView());
+    in_ = BitReader(edits != nullptr ? ByteView(*edits) : ByteView());
     next_place_ = EditCoder::read_place(in_);
     on_place(0, world, nullptr); // The locals hear of these as they do of edits.
 }

@@ -51,8 +51,7 @@ inline void store_little_endian(std::byte* to, std::uint64_t word) noexcept {
 enum class Precision : std::uint8_t {
     wire,  ///< As the number of its nearest grid point.
     exact, ///< As the bits that it holds, neither rounded nor clamped. An enum still keeps to its range.
-    /// For reading what was written as `exact`. A number beyond its grid's range is rounded, unless the field
-    /// that it is read into holds it already.
+    /// For reading what was written as `exact`. A number beyond its grid's range is rounded.
     bounded,
 };
 
@@ -222,6 +221,10 @@ public:
     [[nodiscard]] Precision precision() const noexcept { return precision_; }
     void set_precision(Precision precision) noexcept { precision_ = precision; }
     [[nodiscard]] Floats floats() const noexcept { return floats_; }
+    /// With Precision::bounded, a field in this memory keeps what it holds if that is what is read, in range
+    /// or not. The view must outlive the reading.
+    void trust(const ByteView* memory) noexcept { trusted_ = memory; }
+    [[nodiscard]] bool trusts(const void* field) const noexcept;
     [[nodiscard]] bool ok() const noexcept { return !refused_ && position_ <= end_; }
     void refuse() noexcept {
         refused_ = true;
@@ -248,6 +251,7 @@ private:
     std::uint64_t tail_;
     /// It moves on even after an error, so that the compiler can work out where each field of a struct lies.
     std::size_t position_ = 0;
+    const ByteView* trusted_ = nullptr;
     Floats floats_;
     Precision precision_ = Precision::wire;
     bool refused_ = false;

@@ -40,6 +40,7 @@ public:
 
     [[nodiscard]] std::size_t bits_left() const noexcept { return in_.bits_left(); }
     [[nodiscard]] Floats floats() const noexcept { return in_.floats(); }
+    [[nodiscard]] static constexpr bool trusts(const void* /*field*/) noexcept { return false; }
     [[nodiscard]] static constexpr Precision precision() noexcept { return Precision::wire; }
     [[nodiscard]] bool ok() const noexcept { return in_.ok(); }
     void refuse() noexcept { in_.refuse(); }

@@ -162,7 +162,7 @@ public:
     template <class T> void unrounded(T& value, const auto& bound) noexcept {
         if (in_.precision() != Precision::bounded) return number(value);
         const T read = from_bits<T>(in_.get(width_of<T>));
-        if (!identical(read, value)) value = bound(read);
+        if (!in_.trusts(&value) || !identical(read, value)) value = bound(read);
     }
 
     std::size_t count(std::size_t /*size*/, std::size_t element_size) noexcept {
@@ -193,12 +193,12 @@ public:
 
 private:
     template <class Q> void unrounded_rotation(Q& value, const RotationScale& scale) noexcept {
-        const Quaternion held = components_of(value);
-        for (auto* component : {&value.x, &value.y, &value.z, &value.w})
-            unrounded(*component, [](auto read) { return read; });
-        const Quaternion read = components_of(value);
-        if (in_.precision() == Precision::bounded && read != held && !RotationScale::spans(read))
-            set_components(value, scale.value_at(scale.point_of(read)));
+        std::array<std::remove_cvref_t<decltype(value.x)>, 4> numbers{};
+        for (auto& component : numbers) unrounded(component, [](auto read) { return read; });
+        const Quaternion read{numbers[0], numbers[1], numbers[2], numbers[3]};
+        const bool kept = in_.precision() != Precision::bounded || RotationScale::spans(read) ||
+                          (in_.trusts(&value) && read == components_of(value));
+        set_components(value, kept ? read : scale.value_at(scale.point_of(read)));
     }
 
     template <class T> [[nodiscard]] TIMEWARP_INLINE bool acceptable(std::uint64_t bits) const noexcept {

@@ -61,7 +61,7 @@ public:
             if (!scale_->wire_only()) visitor_.replace(bits, round(bits));
         } else if (!visitor_.exact()) {
             stand_in([&] { return number_of(bits); }, [&](auto number) { bits = bits_of(number); });
-        } else if constexpr (requires { visitor_.unrounded(bits, bound); }) {
+        } else if constexpr (purpose == Purpose::read) {
             visitor_.unrounded(bits, bound);
         } else {
             visitor_.number(bits);

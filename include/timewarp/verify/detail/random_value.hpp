@@ -30,6 +30,7 @@ public:
     template <class T> void number(T& value, const Scale& scale) {
         value = scale.value_at<T>(random_.between(std::uint64_t{0}, scale.last_point()));
     }
+    template <class T> void unrounded(T& value, const auto& /*bound*/) { number(value); }
     template <class Q> void rotation(Q& value, const RotationScale& scale) {
         Quaternion direction{};
         for (double& component : direction) component = random_.between(-1.0, 1.0);
