@@ -149,7 +149,8 @@ void Column::save_row(Row row) {
     if (logged == 0 || logged == journal_->rows.size()) journals_.extend(*journal_);
     journal_->values.append(values_[row], 1);
     journal_->rows[logged] = row;
-    log_room_ = std::min(most, journal_->rows.size()) - logged - 1;
+    log_ = journal_->rows.data() + logged + 1;
+    log_end_ = journal_->rows.data() + std::min(most, journal_->rows.size());
 }
 
 inline void Column::copy_values_to(Journal& whole) noexcept {
@@ -208,7 +209,7 @@ void Column::adopt_whole(Journal* whole) {
     if (journal_ != nullptr) [[unlikely]] {
         journal_->undo_into(whole->values);
         journals_.give(journal_);
-        log_room_ = 0;
+        log_end_ = log_;
     } else {
         activity_->journaled.push_back(this);
     }

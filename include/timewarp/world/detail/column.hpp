@@ -84,9 +84,8 @@ public:
     template <class T> [[nodiscard]] T& write(Row row) {
         T& value = static_cast<T*>(values_.data())[row];
         if constexpr (std::is_trivially_copyable_v<T>) {
-            if (log_room_ != 0) [[likely]] {
-                --log_room_;
-                journal_->rows[journal_->values.size()] = row;
+            if (log_ != log_end_) [[likely]] {
+                *log_++ = row;
                 journal_->values.append_unchecked(value);
                 return value;
             }
@@ -134,7 +133,7 @@ public:
     /// Hands over the open journal, which must come back through recycle().
     [[nodiscard]] Journal* close_journal() noexcept {
         saved_whole_ = false;
-        log_room_ = 0;
+        log_end_ = log_;
         return std::exchange(journal_, nullptr);
     }
 
@@ -197,7 +196,8 @@ private:
     RowSetRef rows_;
     ValueArray values_;
     Journal* journal_ = nullptr;
-    std::size_t log_room_ = 0; ///< How many more rows write() may log by itself.
+    Row* log_ = nullptr; ///< From here to log_end_ is the room in its rows that write() may fill by itself.
+    Row* log_end_ = nullptr;
     bool saved_whole_ = false;
     bool unmerged_ = false;
     bool churned_ = false; ///< Whether its rows were shifted in many runs since it was last saved large.
