@@ -28,8 +28,7 @@ TEST_CASE("a pad file reads the same however it was saved") {
         "x,y,kick,dash,throw,note\r\n-127,5,1,0,0,\"two \"\"long\"\"\nlines\"\r\n0,127,0,1,1,\r\n",
         "note;x;y;kick;dash;throw\n\"# 1\n\n2\";-127;5;1;0;0\n# a \"comment\n\"\";0;127;0;1;1\n",
         "x,y,kick,dash,throw,note\n-127,5,1,0,0,5\" left\n0,127,0,1,1,2\"\n",
-        "x,y,kick,dash,throw,\"note\n(optional)\"\n-127,5,1,0,0,\"a "
-        "\342\200\234b\342\200\235\nc\"\n0,127,0,1,1\n",
+        "x,y,kick,dash,throw,\"a\nnote\"\n-127,5,1,0,0,\"a \342\200\234b\342\200\235\nc\"\n0,127,0,1,1\n",
         "x,y,kick,dash,throw,note\n-127,5,1,0,0,\342\200\234feint\n0,127,0,1,1,ends\342\200\235\n",
         "x,y,kick,dash,throw,note\n#ditto,\"\n-127,5,1,0,0,5\"\n0,127,0,1,1\n",
         "   x    y  kick  dash  throw\n-127    5     1     0      0\n   0  127     0     1      1\n",
