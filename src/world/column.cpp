@@ -101,13 +101,13 @@ void Column::expect_journals(std::size_t count) noexcept {
     // Where a window's worth of copies outgrows the caches, passing through them would fetch each line only
     // to overwrite it, and push out the live columns.
     constexpr std::size_t least_history_bytes = std::size_t{2} << 20;
-    streamed_for_replay_ = streamed_for_window_ = least_history_bytes / count;
+    streamed_from_ = least_history_bytes / count;
 }
 
 void Column::expect_replay(std::size_t bytes) noexcept {
     // One replay after another overwrites the same few journals, which are best left in a cache that holds
     // them.
-    streamed_for_replay_ = bytes > room_for_journals(this_processor()) ? 0 : SIZE_MAX;
+    streamed_from_ = bytes > room_for_journals(this_processor()) ? 0 : SIZE_MAX;
 }
 
 void Column::expect_writes(const Journal& like) const noexcept {
@@ -163,10 +163,7 @@ inline void Column::copy_values_to(Journal& whole) noexcept {
 }
 
 TIMEWARP_NOINLINE void Column::copy_large_to(Journal& whole, std::size_t bytes) noexcept {
-    // Finding and moving rows needs the core's own cache, which a copy would fill with the journal.
-    const bool needs_cache = std::exchange(churned_, false) && bytes >= streamed_for_window_;
-    const CopyMethod method = best_copy_method(needs_cache || bytes >= streamed_for_replay_);
-    copy_large(whole.values.data(), values_.data(), bytes, method);
+    copy_large(whole.values.data(), values_.data(), bytes, best_copy_method(bytes >= streamed_from_));
 }
 
 void Column::save_whole() {

@@ -6,16 +6,6 @@
 #include <cstring>
 
 namespace timewarp::detail {
-namespace {
-
-/// Whether rows come and go in so many places that a frame is much more than its copies.
-bool churns(const MergePlan& plan) noexcept {
-    constexpr std::ptrdiff_t many_runs = 64;
-    const auto has_rows = [](const MergePlan::Piece& piece) { return piece.count != 0; };
-    return std::ranges::count_if(plan.pieces(), has_rows) >= many_runs;
-}
-
-} // namespace
 
 RowMerger::RowMerger(std::size_t columns) {
     alike_.reserve(columns);
@@ -99,12 +89,10 @@ void RowMerger::shift_in_place() noexcept {
             shifted_.push_back(&column->values_);
     }
     plan_.shift_pieces(shifted_);
-    const bool churned = !shifted_.empty() && churns(plan_);
     for (Column* column : alike_) {
         if (!can_shift(*column)) continue;
         fill_in_arrivals(*column, column->values_);
         column->rows_ = after_;
-        column->churned_ = column->churned_ || churned;
         column->discard_unmerged();
     }
 }

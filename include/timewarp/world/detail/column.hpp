@@ -200,15 +200,13 @@ private:
     Row* log_end_ = nullptr;
     bool saved_whole_ = false;
     bool unmerged_ = false;
-    bool churned_ = false; ///< Whether its rows were shifted in many runs since it was last saved large.
     TypeId id_;
     std::vector<Row> removed_;
     std::vector<std::uint64_t> hidden_; ///< A bit for each row.
     NewRows new_rows_;
-    /// From these sizes a large column is saved past the caches: by what a window's copies take, and by what
-    /// the last replay's did, if there has been one.
-    std::size_t streamed_for_window_ = SIZE_MAX;
-    std::size_t streamed_for_replay_ = SIZE_MAX;
+    /// From this size a large column is saved past the caches. It goes by what the last replay's copies took,
+    /// or by a window's until there has been one.
+    std::size_t streamed_from_ = SIZE_MAX;
     JournalPool journals_;
     const Codec* rounder_; ///< Null unless the type rounds.
     const StateType* type_;
