@@ -40,7 +40,9 @@ std::uint64_t bytes_of_cache(const CpuidAnswer& cache) noexcept {
 Processor describe_processor(FunctionRef<CpuidAnswer(std::uint32_t, std::uint32_t)> ask) noexcept {
     constexpr std::uint32_t family_and_model = 0x0FFF'0FF0;
     constexpr std::uint32_t family_6_model_85 = 0x0005'0650;
-    Processor processor{.skylake_server = (ask(1, 0).eax & family_and_model) == family_6_model_85};
+    constexpr std::uint32_t avx512_foundation = 1U << 16;
+    Processor processor{.skylake_server = (ask(1, 0).eax & family_and_model) == family_6_model_85,
+                        .wide_vectors = (ask(7, 0).ebx & avx512_foundation) != 0};
 
     // Each subleaf describes one cache. AMD's older leaf adds up caches of which a core reaches only one.
     constexpr std::uint32_t intel_caches = 4;

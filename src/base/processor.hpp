@@ -10,6 +10,8 @@ namespace timewarp::detail {
 struct Processor {
     /// A Xeon of the Skylake, Cascade Lake or Cooper Lake kind, which share one model number.
     bool skylake_server = false;
+    /// Whether it has AVX-512. Code that is built for any x86-64 moves only 16 bytes at once.
+    bool wide_vectors = false;
     /// The largest cache that a core reaches, or 0 if the processor does not say.
     std::uint64_t cache_bytes = 0;
 };

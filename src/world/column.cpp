@@ -20,9 +20,10 @@ constexpr std::size_t large_column_bytes = std::size_t{32} << 10;
 } // namespace
 
 Column::Column(const StateType& type, RowSetRef rows, ColumnActivity& activity)
-    : plain_rows_(rows->consecutive()), rows_(std::move(rows)), values_(type.info), id_(type.id),
-      new_rows_(type.info), journals_(type.info), rounder_(type.rounds() ? type.info.codec.get() : nullptr),
-      type_(&type), activity_(&activity) {
+    : plain_rows_(rows->consecutive()), rows_(std::move(rows)), values_(type.info),
+      copies_inline_(!this_processor().wide_vectors), id_(type.id), new_rows_(type.info),
+      journals_(type.info), rounder_(type.rounds() ? type.info.codec.get() : nullptr), type_(&type),
+      activity_(&activity) {
     while (values_.size() < rows_->ids().size()) values_.append_default();
 }
 
@@ -155,7 +156,8 @@ void Column::save_row(Row row) {
 
 inline void Column::copy_values_to(Journal& whole) noexcept {
     const std::size_t bytes = values_.size() * values_.type().size;
-    if (is_few_lines(bytes)) return copy_few_lines(whole.values.data(), values_.data(), bytes);
+    if (copies_inline_ && is_few_lines(bytes))
+        return copy_few_lines(whole.values.data(), values_.data(), bytes);
     if (bytes >= large_column_bytes) [[unlikely]] {
         return copy_large_to(whole, bytes);
     }

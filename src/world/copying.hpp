@@ -44,7 +44,8 @@ inline void append_one(ValueArray& values, const void* value) {
     return bytes >= cache_line_bytes && bytes <= 16 * cache_line_bytes;
 }
 
-/// A memcpy of a size that is_few_lines(). That of the C library costs a call, and writes both ends twice.
+/// A memcpy of a size that is_few_lines(). That of the C library costs a call, and writes both ends twice,
+/// but is still the quicker where the processor has wide vectors.
 inline void copy_few_lines(void* to, const void* from, std::size_t bytes) noexcept {
     const auto copy_line = [&](std::size_t at) {
         std::memcpy(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at,

@@ -40,6 +40,11 @@ TEST_CASE("a Skylake server is known by its family and model, whatever its stepp
     CHECK_FALSE(described_by({{{1, 0}, {0x0005'0663}}}).skylake_server);
 }
 
+TEST_CASE("vectors are wide with AVX-512, and not with AVX2 alone") {
+    CHECK(described_by({{{7, 0}, {.ebx = 1U << 16 | 1U << 5}}}).wide_vectors);
+    CHECK_FALSE(described_by({{{7, 0}, {.ebx = ~(1U << 16)}}}).wide_vectors);
+}
+
 TEST_CASE("a processor that says nothing has no cache that is known") {
     CHECK(described_by({}).cache_bytes == 0);
 }

@@ -200,6 +200,7 @@ private:
     Row* log_end_ = nullptr;
     bool saved_whole_ = false;
     bool unmerged_ = false;
+    bool copies_inline_; ///< Whether this processor saves a few lines sooner without a call of memcpy.
     TypeId id_;
     std::vector<Row> removed_;
     std::vector<std::uint64_t> hidden_; ///< A bit for each row.
