@@ -27,26 +27,36 @@ std::uint32_t activity(const std::byte* status) noexcept {
     return word;
 }
 
-/// Lists the machines of a column that are not idle. This is all that an idle machine costs a frame.
-void list_active(const Column& column, const StateKeys& state, std::vector<Entity>& active) {
-    const std::span<const Entity> machines = column.rows()->ids();
-    if (machines.empty()) return;
-    const auto* first = reinterpret_cast<const std::byte*>(&status_of(state, column.values()[0]));
-    const std::size_t stride = column.type().info.size;
-    const auto list = [&](std::size_t from, std::size_t to) {
-        for (std::size_t row = from; row < to; ++row) {
-            if (activity(first + row * stride) != 0) active.push_back(machines[row]);
-        }
-    };
+/// The first row from `row` on whose machine is not idle, or the end. This is all that an idle machine costs
+/// a pass.
+inline std::size_t next_active(const ValueArray& records, std::size_t status_offset,
+                               std::size_t row) noexcept {
+    const auto* const first = static_cast<const std::byte*>(records.data());
+    const std::size_t stride = records.type().size;
+    const auto activity_of = [&](std::size_t at) { return activity(first + at * stride + status_offset); };
 
     constexpr std::size_t block = 8;
-    std::size_t row = 0;
-    for (; row + block <= machines.size(); row += block) {
+    for (; row + block <= records.size(); row += block) {
         std::uint32_t any = 0;
-        for (std::size_t i = 0; i < block; ++i) any |= activity(first + (row + i) * stride);
-        if (any != 0) list(row, row + block);
+        for (std::size_t i = 0; i < block; ++i) any |= activity_of(row + i);
+        if (any != 0) break;
     }
-    list(row, machines.size());
+    while (row < records.size() && activity_of(row) == 0) ++row;
+    return row;
+}
+
+void list_active(const Column& column, std::size_t status_offset, std::vector<Entity>& active) {
+    const ValueArray& records = column.values();
+    for (std::size_t row = 0; (row = next_active(records, status_offset, row)) < records.size(); ++row) {
+        active.push_back(column.rows()->ids()[row]);
+    }
+}
+
+std::size_t status_offset_of(const StateNode& node) {
+    ValueArray records(node.record);
+    const void* const record = records.append_default();
+    const auto* const status = reinterpret_cast<const std::byte*>(&status_of(node.ops->keys, record));
+    return static_cast<std::size_t>(status - static_cast<const std::byte*>(record));
 }
 
 } // namespace
@@ -57,15 +67,29 @@ StatePass::StatePass(std::shared_ptr<const StateGraph> graph) : graph_(std::move
     due_.reserve(usual_machines);
     work_.reserve(graph_->size());
     for (const StateNode& node : *graph_) {
-        Work& work = work_.emplace_back(Work{&node, ValueArray(node.record)});
+        Work& work = work_.emplace_back(Work{&node, status_offset_of(node), ValueArray(node.record)});
         const std::size_t room = node.per_entity() ? usual_machines : 2;
         work.records.reserve(room);
         work.found.reserve(room);
         for (std::vector<Entity>* list : {&work.woken, &work.departed, &work.restarted}) list->reserve(room);
+
+        const StateKeys& state = node.ops->keys;
+        if (node.global()) homes_.push_back({state.record.as_resource(), work.status_offset});
+        if (node.per_entity()) homes_.push_back({state.record, work.status_offset});
+        if (node.follows_departures()) departures_.push_back(node.ops->departed);
     }
 }
 
-void StatePass::run(World& world, const Step& step) {
+bool StatePass::idle(const World& world) const {
+    Store& store = store_of(world);
+    for (const Home& home : homes_) {
+        const ValueArray& records = store.column(home.key).values();
+        if (next_active(records, home.status_offset, 0) != records.size()) return false;
+    }
+    return std::ranges::all_of(departures_, [&](const TypeKey& key) { return store.column(key).empty(); });
+}
+
+void StatePass::run_machines(World& world, const Step& step) {
     // Clearing first, and not last, leaves nothing of a pass that an exception cut short.
     for (Work& work : work_) {
         work.records.clear();
@@ -119,7 +143,7 @@ void StatePass::list_due(const World& world, Work& work) {
         if (work.all_woken) {
             due_.assign(column.rows()->ids().begin(), column.rows()->ids().end());
         } else {
-            list_active(column, state, due_);
+            list_active(column, work.status_offset, due_);
         }
     }
     if (!work.all_woken && !work.woken.empty()) {

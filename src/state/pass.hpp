@@ -11,7 +11,9 @@ class StatePass {
 public:
     explicit StatePass(std::shared_ptr<const StateGraph> graph);
 
-    void run(World& world, const Step& step);
+    void run(World& world, const Step& step) {
+        if (!idle(world)) run_machines(world, step);
+    }
 
 private:
     /// A transition that the running pass has found.
@@ -26,6 +28,7 @@ private:
     /// What the running pass has to do for one state.
     struct Work {
         const StateNode* node;
+        std::size_t status_offset;
         ValueArray records; ///< As they were after each transition, whatever observers do to the world.
         std::vector<Found>
             found{}; ///< The global machine's, then by ascending id. A removal precedes the rest.
@@ -35,6 +38,15 @@ private:
         std::vector<Entity> restarted{}; ///< Ascending: those of them that are there again.
     };
 
+    /// A column that holds machines, and where each of its records has its status.
+    struct Home {
+        TypeKey key;
+        std::size_t status_offset;
+    };
+
+    /// Whether a pass would find nothing to do, as it does in most frames.
+    [[nodiscard]] bool idle(const World& world) const;
+    void run_machines(World& world, const Step& step);
     void update(World& world, Frame frame, Work& work);
     void collect_departures(World& world, Work& work);
     void list_due(const World& world, Work& work);
@@ -48,6 +60,8 @@ private:
     static void deliver_entries(World& world, const Step& step, const Work& work);
 
     std::shared_ptr<const StateGraph> graph_;
+    std::vector<Home> homes_;
+    std::vector<TypeKey> departures_; ///< The columns that hold removed machines.
     std::vector<Work> work_;
     std::vector<Entity> due_;
 };
