@@ -151,32 +151,42 @@ void play_as_peer(Subject& subject, std::size_t ticks) {
             "the peers did not keep pace and agree");
 }
 
+void keep_least(Cost& least, const Cost& other) {
+    for (const auto part : {&Cost::library, &Cost::game, &Cost::crypto_floor, &Cost::copy_floor})
+        (least.*part).seconds = std::min((least.*part).seconds, (other.*part).seconds);
+    least.reading = std::min(least.reading, other.reading);
+}
+
+/// Less what reading the clock took.
+double mean_microseconds(std::span<const Cost> updates, Stretches Cost::* part) {
+    double seconds = 0;
+    for (const Cost& update : updates)
+        seconds += (update.*part).seconds - (update.*part).readings * update.reading;
+    return 1e6 * seconds / static_cast<double>(updates.size());
+}
+
 /// The marks need a clock too quick to count CPU time, so the same match is played several times, and each
 /// update counts with its least time: the one in which no other process had the core.
 void report(Trial& trial, void (*play)(Subject&, std::size_t), std::optional<Target> target) {
-    constexpr std::array parts{&Cost::library, &Cost::game, &Cost::crypto_floor, &Cost::copy_floor};
     const std::size_t ticks = std::size_t{tick_rate} * (trial.quick() ? 1 : 30);
-    std::vector<Cost> least(ticks, {1, 1, 1, 1});
+    std::vector<Cost> least;
     std::optional<std::pair<std::uint64_t, std::uint64_t>> work;
     for (int round = trial.quick() ? 1 : 5; round > 0; --round) {
         Subject subject;
         play(subject, ticks);
         const std::pair done(subject.rollbacks, subject.replayed);
         require(std::exchange(work, done).value_or(done) == done, "the rounds did not play the same match");
-        for (std::size_t i = 0; i < ticks; ++i) {
-            for (const auto part : parts) least[i].*part = std::min(least[i].*part, subject.costs[i].*part);
-        }
+        if (least.empty()) least = subject.costs;
+        for (std::size_t i = 0; i < ticks; ++i) keep_least(least[i], subject.costs[i]);
     }
-    Cost mean;
-    for (const Cost& update : least) {
-        for (const auto part : parts) mean.*part += 1e6 * update.*part / static_cast<double>(ticks);
-    }
-    trial.report("the library, microseconds a frame", mean.library);
-    trial.report("the game, microseconds a frame", mean.game);
-    trial.report("floor of sealing and opening, microseconds a frame", mean.crypto_floor);
-    trial.report("floor of memcpy, microseconds a frame", mean.copy_floor);
-    trial.report("the library, times the floor", mean.library / (mean.crypto_floor + mean.copy_floor),
-                 target);
+    const double library = mean_microseconds(least, &Cost::library);
+    const double crypto_floor = mean_microseconds(least, &Cost::crypto_floor);
+    const double copy_floor = mean_microseconds(least, &Cost::copy_floor);
+    trial.report("the library, microseconds a frame", library);
+    trial.report("the game, microseconds a frame", mean_microseconds(least, &Cost::game));
+    trial.report("floor of sealing and opening, microseconds a frame", crypto_floor);
+    trial.report("floor of memcpy, microseconds a frame", copy_floor);
+    trial.report("the library, times the floor", library / (crypto_floor + copy_floor), target);
     trial.report("rollbacks a second",
                  static_cast<double>(work->first * tick_rate) / static_cast<double>(ticks));
     trial.report("frames in a rollback",

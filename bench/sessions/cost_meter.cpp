@@ -3,6 +3,8 @@
 #include "harness/trial.hpp"
 #include "secure/packet.hpp"
 
+#include <timewarp/state/state_machines.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -21,19 +23,17 @@ template <class Work> double seconds_of(const Work& work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// What one reading of the clock takes at least. Each timed stretch holds one, and so does each gap between
-/// two.
-double clock_seconds() {
-    static const double reading = [] {
-        double least = 1;
-        for (int i = 0; i < 1000; ++i) least = std::min(least, seconds_of([] {}));
-        return least;
-    }();
-    return reading;
+template <class Work> Stretches stretch_of(const Work& work) {
+    return {seconds_of(work), 1};
 }
 
-template <class Work> double floor_seconds_of(const Work& work) {
-    return std::max(0.0, seconds_of(work) - clock_seconds());
+/// A clock may tick in steps of half a reading, so a batch of them is timed.
+double seconds_of_a_reading() {
+    constexpr int batch = 64;
+    const auto read_the_rest = [] {
+        for (int i = 1; i < batch; ++i) std::ignore = std::chrono::steady_clock::now();
+    };
+    return seconds_of(read_the_rest) / batch;
 }
 
 std::size_t bytes_that_roll_back(const tw::Timeline& timeline) {
@@ -46,30 +46,62 @@ std::size_t bytes_that_roll_back(const tw::Timeline& timeline) {
     return bytes;
 }
 
+/// The passes of the state machines are, wherever the game has put them. The observers that they call count
+/// with them.
+bool is_the_librarys(const tw::detail::System& system) {
+    const auto* function = system.write.target<void (*)(tw::World&, const tw::Step&)>();
+    return system.name.starts_with("timewarp.") || (function != nullptr && *function == tw::update_states);
+}
+
+void do_nothing(tw::World& /*world*/, const tw::Step& /*step*/) {}
+
 } // namespace
 
 tw::Game CostMeter::marked(tw::Game game) {
-    const auto before = [this](tw::World& world, const tw::Step&) {
-        for (const auto type : usually_written_) std::ignore = store_of(world).column(type).write_all();
-        mark_ = Clock::now();
-    };
-    const auto after = [this](tw::World& world, const tw::Step&) {
-        end_game_time();
-        if (started_) return;
-        ++frames_;
-        writes_.resize(store_of(world).columns().size());
-        for (const auto& column : store_of(world).columns()) {
-            // A column is saved ahead only where the old run wrote it in every frame.
-            if (column.open_journal() != nullptr || column.saved_ahead()) ++writes_[column.id()];
+    using tw::detail::System;
+    // Adding a system gives this game rules of its own, where it shared those of the other sessions.
+    game.system("after", [this](tw::World& world, const tw::Step&) { end_frame(world); },
+                {.stage = tw::Stage::last});
+    std::vector<System>& systems =
+        std::const_pointer_cast<tw::detail::Rules>(tw::detail::rules_of(game))->systems;
+    std::vector<System> twins;
+    for (System& system : std::span(systems).first(systems.size() - 1)) {
+        require(system.write != nullptr, "the meter has no marks for a read-only system");
+        if (is_the_librarys(system)) {
+            system.write = [this, run = system.write](tw::World& world, const tw::Step& step) {
+                leave_game();
+                run(world, step);
+            };
+            continue;
         }
-    };
-    game.system("before the systems", before, {.stage = tw::Stage::first});
-    game.system("after the systems", after, {.stage = tw::Stage::last});
-    // A stage runs its systems in the order of adding, and the game has some of its own in the first.
-    auto& systems = std::const_pointer_cast<tw::detail::Rules>(tw::detail::rules_of(game))->systems;
-    const auto mark = std::ranges::find(systems, "before the systems", &tw::detail::System::name);
-    std::rotate(systems.begin(), mark, mark + 1);
+        // Going on to the next system is the library's work, but takes less time than a mark. So it is done
+        // once more, outside the marks, for an empty twin.
+        twins.push_back({"twin of " + system.name, do_nothing, {}, system.options});
+        system.write = [this, run = system.write](tw::World& world, const tw::Step& step) {
+            enter_game();
+            run(world, step);
+            if (!store_of(world).activity().unmerged.empty()) leave_game(); // The library merges next.
+        };
+    }
+    systems.insert(systems.begin(),
+                   {"before", [this](tw::World& world, const tw::Step&) { begin_frame(world); }});
+    systems.insert(systems.end(), twins.begin(), twins.end());
     return game;
+}
+
+void CostMeter::begin_frame(tw::World& world) {
+    for (const auto type : usually_written_) std::ignore = store_of(world).column(type).write_all();
+}
+
+void CostMeter::end_frame(tw::World& world) {
+    leave_game();
+    if (started_) return;
+    ++frames_;
+    writes_.resize(store_of(world).columns().size());
+    for (const auto& column : store_of(world).columns()) {
+        // A column is saved ahead only where the old run wrote it in every frame.
+        if (column.open_journal() != nullptr || column.saved_ahead()) ++writes_[column.id()];
+    }
 }
 
 void CostMeter::start() {
@@ -80,12 +112,17 @@ void CostMeter::start() {
 }
 
 void CostMeter::as_game(tw::detail::FunctionRef<void()> work) {
-    mark_ = Clock::now();
+    enter_game();
     work();
-    end_game_time();
+    leave_game();
 }
 
-void CostMeter::end_game_time() {
+void CostMeter::enter_game() {
+    if (!std::exchange(in_game_, true)) mark_ = Clock::now();
+}
+
+void CostMeter::leave_game() {
+    if (!std::exchange(in_game_, false)) return;
     game_ += Clock::now() - mark_;
     ++game_stretches_;
 }
@@ -98,17 +135,19 @@ Cost CostMeter::measure(tw::detail::FunctionRef<void()> update, const tw::Timeli
     game_stretches_ = 0;
     const double whole = seconds_of(update);
     const double game = std::chrono::duration<double>(game_).count();
-    const double marks = game_stretches_ * clock_seconds();
-    return {whole - game - marks - clock_seconds(), game - marks, crypt(traffic, socket.stats()),
-            copy(frames, timeline)};
+    return {{whole - game, game_stretches_ + 1},
+            {game, game_stretches_},
+            crypt(traffic, socket.stats()),
+            copy(frames, timeline),
+            seconds_of_a_reading()};
 }
 
-double CostMeter::crypt(const tw::TransportStats& before, const tw::TransportStats& after) {
+Stretches CostMeter::crypt(const tw::TransportStats& before, const tw::TransportStats& after) {
     using namespace tw::detail;
     static constexpr std::array<std::byte, 22> associated{};
     DatagramBuffer plain{};
     DatagramBuffer sealed{};
-    double seconds = 0;
+    Stretches all;
     for (const auto way : {&tw::TransportStats::sent, &tw::TransportStats::received}) {
         const std::uint64_t count = (after.*way).datagrams - (before.*way).datagrams;
         if (count == 0) continue;
@@ -121,23 +160,24 @@ double CostMeter::crypt(const tw::TransportStats& before, const tw::TransportSta
         };
         close();
         for (std::uint64_t i = 0; i < count; ++i) {
-            seconds += way == &tw::TransportStats::sent ? floor_seconds_of(close) : floor_seconds_of(open);
+            all.seconds += way == &tw::TransportStats::sent ? seconds_of(close) : seconds_of(open);
+            ++all.readings;
         }
     }
-    return seconds;
+    return all;
 }
 
-double CostMeter::copy(const tw::TimelineStats& before, const tw::Timeline& timeline) {
+Stretches CostMeter::copy(const tw::TimelineStats& before, const tw::Timeline& timeline) {
     const tw::TimelineStats& after = timeline.stats();
     const auto run = static_cast<tw::Frame>(after.frames - before.frames + after.resimulated_frames -
                                             before.resimulated_frames);
-    if (run == 0) return 0;
+    if (run == 0) return {};
     const std::size_t size = bytes_that_roll_back(timeline);
     state_.resize(size);
     history_.resize(floor_window * size);
     const auto saved = [&](tw::Frame frame) { return history_.data() + (frame % floor_window) * size; };
     const tw::Frame from = std::max<tw::Frame>(0, timeline.frame() - run);
-    return floor_seconds_of([&] {
+    return stretch_of([&] {
         if (after.rollbacks > before.rollbacks) std::memcpy(state_.data(), saved(from), size);
         for (tw::Frame frame = from + 1; frame <= from + run; ++frame)
             std::memcpy(saved(frame), state_.data(), size);

@@ -13,12 +13,19 @@ namespace bench {
 
 namespace tw = timewarp;
 
-/// The seconds that one update took, or several.
+/// The sum of some stretches of time, each of which holds one reading of the clock.
+struct Stretches {
+    double seconds = 0;
+    int readings = 0;
+};
+
+/// What one update took.
 struct Cost {
-    double library = 0;
-    double game = 0; ///< Its systems, and making its input.
-    double crypto_floor = 0;
-    double copy_floor = 0;
+    Stretches library;
+    Stretches game; ///< Its own systems, and making its input.
+    Stretches crypto_floor;
+    Stretches copy_floor;
+    double reading = 0; ///< The seconds that one took just then. A busy host adds half to it.
 };
 
 /// Parts the time of one session's updates into the game's and the library's, and after each does the least
@@ -28,7 +35,7 @@ public:
     CostMeter() = default;
     CostMeter(CostMeter&&) = delete;
 
-    /// The game with a mark before and after its systems. It must not outlive the meter.
+    /// The game with marks around its own systems. It must not outlive the meter.
     [[nodiscard]] tw::Game marked(tw::Game game);
 
     /// Ends the warm-up. A column is saved when a system first writes it, which is the library's work, so
@@ -45,10 +52,14 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    void end_game_time();
-    [[nodiscard]] double crypt(const tw::TransportStats& before, const tw::TransportStats& after);
-    [[nodiscard]] double copy(const tw::TimelineStats& before, const tw::Timeline& timeline);
+    void begin_frame(tw::World& world);
+    void end_frame(tw::World& world);
+    void enter_game();
+    void leave_game();
+    [[nodiscard]] Stretches crypt(const tw::TransportStats& before, const tw::TransportStats& after);
+    [[nodiscard]] Stretches copy(const tw::TimelineStats& before, const tw::Timeline& timeline);
 
+    bool in_game_ = false;
     Clock::time_point mark_{};
     Clock::duration game_{};
     int game_stretches_ = 0;
