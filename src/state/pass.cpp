@@ -27,29 +27,37 @@ std::uint32_t activity(const std::byte* status) noexcept {
     return word;
 }
 
-/// The first row from `row` on whose machine is not idle, or the end. This is all that an idle machine costs
-/// a pass.
-inline std::size_t next_active(const ValueArray& records, std::size_t status_offset,
-                               std::size_t row) noexcept {
-    const auto* const first = static_cast<const std::byte*>(records.data());
-    const std::size_t stride = records.type().size;
-    const auto activity_of = [&](std::size_t at) { return activity(first + at * stride + status_offset); };
+/// So many machines are looked at with one branch.
+constexpr std::size_t block = 8;
 
-    constexpr std::size_t block = 8;
-    for (; row + block <= records.size(); row += block) {
-        std::uint32_t any = 0;
-        for (std::size_t i = 0; i < block; ++i) any |= activity_of(row + i);
-        if (any != 0) break;
+/// Whether any of `count` machines from `row` is not idle. This is all that an idle machine costs a pass.
+inline bool any_active(const ValueArray& records, std::size_t status_offset, std::size_t row,
+                       std::size_t count) noexcept {
+    const auto* const first = static_cast<const std::byte*>(records[row]);
+    const std::size_t stride = records.type().size;
+    const auto activity_of = [&](std::size_t i) { return activity(first + i * stride + status_offset); };
+    std::uint32_t any = 0;
+    std::size_t done = 0;
+    for (; done + block <= count; done += block) {
+        for (std::size_t i = 0; i < block; ++i) any |= activity_of(done + i);
+        if (any != 0) return true;
     }
-    while (row < records.size() && activity_of(row) == 0) ++row;
-    return row;
+    for (; done < count; ++done) any |= activity_of(done);
+    return any != 0;
 }
 
 void list_active(const Column& column, std::size_t status_offset, std::vector<Entity>& active) {
     const ValueArray& records = column.values();
-    for (std::size_t row = 0; (row = next_active(records, status_offset, row)) < records.size(); ++row) {
-        active.push_back(column.rows()->ids()[row]);
+    const auto list = [&](std::size_t from, std::size_t to) {
+        for (std::size_t row = from; row < to; ++row) {
+            if (any_active(records, status_offset, row, 1)) active.push_back(column.rows()->ids()[row]);
+        }
+    };
+    std::size_t row = 0;
+    for (; row + block <= records.size(); row += block) {
+        if (any_active(records, status_offset, row, block)) list(row, row + block);
     }
+    list(row, records.size());
 }
 
 std::size_t status_offset_of(const StateNode& node) {
@@ -72,21 +80,32 @@ StatePass::StatePass(std::shared_ptr<const StateGraph> graph) : graph_(std::move
         work.records.reserve(room);
         work.found.reserve(room);
         for (std::vector<Entity>* list : {&work.woken, &work.departed, &work.restarted}) list->reserve(room);
-
-        const StateKeys& state = node.ops->keys;
-        if (node.global()) homes_.push_back({state.record.as_resource(), work.status_offset});
-        if (node.per_entity()) homes_.push_back({state.record, work.status_offset});
-        if (node.follows_departures()) departures_.push_back(node.ops->departed);
     }
+    homes_.reserve(2 * work_.size());
+    departures_.reserve(work_.size());
 }
 
-bool StatePass::idle(const World& world) const {
+void StatePass::find_columns(const World& world) {
     Store& store = store_of(world);
-    for (const Home& home : homes_) {
-        const ValueArray& records = store.column(home.key).values();
-        if (next_active(records, home.status_offset, 0) != records.size()) return false;
+    homes_.clear();
+    departures_.clear();
+    for (const Work& work : work_) {
+        const StateNode& node = *work.node;
+        const auto add_home = [&](const TypeKey& key) {
+            homes_.push_back({&store.column(key).values(), work.status_offset});
+        };
+        if (node.global()) add_home(node.ops->keys.record.as_resource());
+        if (node.per_entity()) add_home(node.ops->keys.record);
+        if (node.follows_departures()) departures_.push_back(&store.column(node.ops->departed));
     }
-    return std::ranges::all_of(departures_, [&](const TypeKey& key) { return store.column(key).empty(); });
+    world_ = &world;
+}
+
+bool StatePass::idle() const noexcept {
+    for (const Home& home : homes_) {
+        if (any_active(*home.records, home.status_offset, 0, home.records->size())) return false;
+    }
+    return std::ranges::all_of(departures_, &Column::empty);
 }
 
 void StatePass::run_machines(World& world, const Step& step) {

@@ -2,7 +2,7 @@
 
 #include "state/graph.hpp"
 
-#include <timewarp/world/detail/value_array.hpp>
+#include <timewarp/world/detail/column.hpp>
 
 namespace timewarp::detail {
 
@@ -12,7 +12,8 @@ public:
     explicit StatePass(std::shared_ptr<const StateGraph> graph);
 
     void run(World& world, const Step& step) {
-        if (!idle(world)) run_machines(world, step);
+        if (&world != world_) find_columns(world);
+        if (!idle()) run_machines(world, step);
     }
 
 private:
@@ -38,14 +39,15 @@ private:
         std::vector<Entity> restarted{}; ///< Ascending: those of them that are there again.
     };
 
-    /// A column that holds machines, and where each of its records has its status.
+    /// The records of a column that holds machines, and where each has its status.
     struct Home {
-        TypeKey key;
+        const ValueArray* records;
         std::size_t status_offset;
     };
 
     /// Whether a pass would find nothing to do, as it does in most frames.
-    [[nodiscard]] bool idle(const World& world) const;
+    [[nodiscard]] bool idle() const noexcept;
+    void find_columns(const World& world);
     void run_machines(World& world, const Step& step);
     void update(World& world, Frame frame, Work& work);
     void collect_departures(World& world, Work& work);
@@ -60,8 +62,9 @@ private:
     static void deliver_entries(World& world, const Step& step, const Work& work);
 
     std::shared_ptr<const StateGraph> graph_;
+    const World* world_ = nullptr; ///< Whose columns these are.
     std::vector<Home> homes_;
-    std::vector<TypeKey> departures_; ///< The columns that hold removed machines.
+    std::vector<const Column*> departures_; ///< The columns that hold removed machines.
     std::vector<Work> work_;
     std::vector<Entity> due_;
 };
