@@ -1,6 +1,5 @@
 #include "game/simulation.hpp"
 
-#include "game/call_system.hpp"
 #include "world/edits.hpp"
 
 #include <timewarp/world/detail/ids.hpp>
@@ -33,8 +32,8 @@ std::vector<ValueCoder> value_coders(const NamedTypes& types) {
 
 Simulation::Simulation(std::shared_ptr<const Rules> rules, bool authority, std::uint64_t seed,
                        ByteView config)
-    : rules_(std::move(rules)), authority_(authority), world_(rules_->schema),
-      locals_(rules_->locals, world_), state_coders_(value_coders(*rules_->schema)),
+    : rules_(std::move(rules)), authority_(authority), calls_(rules_->systems.begin(), rules_->systems.end()),
+      world_(rules_->schema), locals_(rules_->locals, world_), state_coders_(value_coders(*rules_->schema)),
       command_coders_(value_coders(rules_->commands)), effect_coders_(value_coders(rules_->effects)),
       join_coder_(rules_->join_data, "join data") {
     if (!valid_config(*rules_, config)) {
@@ -63,25 +62,37 @@ Simulation::Simulation(std::shared_ptr<const Rules> rules, bool authority, std::
     store.shrink();
 }
 
-inline void Simulation::run_system(const System& system, const WatchStep& step,
+inline void Simulation::run_system(const SystemCall& call, const WatchStep& step,
                                    const AfterSystem* after_system) {
     Store& store = store_of(world_);
     {
         const Store::Borrow borrow(store);
-        call_system(system, world_, step);
+        call_system(call, world_, step);
     }
     store.merge();
-    if (after_system != nullptr && system.write) (*after_system)(system.name);
+    if (after_system != nullptr && call.system->write) (*after_system)(call.system->name);
+}
+
+/// For the frames in which nobody looks at the world between its systems, so that one borrow serves them all.
+inline void Simulation::run_unobserved(const FrameContext& context) {
+    const WatchStep step(context);
+    const Store::Borrow borrow(store_of(world_));
+    for (const SystemCall& call : calls_) {
+        if (!call.always && !runs(*call.system, context.replaying)) continue;
+        call_system(call, world_, step);
+        borrow.renew();
+    }
 }
 
 void Simulation::run_interposed(const FrameContext& context, const AfterSystem* after_system) {
     const WatchStep step(context);
     std::size_t place = 0;
-    for (const System& system : rules_->systems) {
+    for (const SystemCall& call : calls_) {
+        const System& system = *call.system;
         const bool authority_only = system.options.authority_only;
         if (runs(system, context.replaying)) {
             if (authority_only) interposer_->before_authority(world_);
-            run_system(system, step, after_system);
+            run_system(call, step, after_system);
             if (authority_only) interposer_->after_authority(place, world_);
         }
         if (!system.write || authority_only) continue;
@@ -99,10 +110,12 @@ void Simulation::run_frame(const FrameContext& context, const AfterSystem* after
     }
     if (interposer_ != nullptr) {
         run_interposed(context, after_system);
+    } else if (after_system == nullptr) {
+        run_unobserved(context);
     } else {
         const WatchStep step(context);
-        for (const System& system : rules_->systems) {
-            if (runs(system, context.replaying)) run_system(system, step, after_system);
+        for (const SystemCall& call : calls_) {
+            if (runs(*call.system, context.replaying)) run_system(call, step, after_system);
         }
     }
     store.merge();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "game/call_system.hpp"
 #include "game/interposer.hpp"
 #include "game/locals.hpp"
 #include "world/value_coder.hpp"
@@ -50,11 +51,13 @@ public:
 
 private:
     [[nodiscard]] bool runs(const System& system, bool replaying) const;
-    void run_system(const System& system, const WatchStep& step, const AfterSystem* after_system);
+    void run_system(const SystemCall& call, const WatchStep& step, const AfterSystem* after_system);
+    void run_unobserved(const FrameContext& context);
     void run_interposed(const FrameContext& context, const AfterSystem* after_system);
 
     std::shared_ptr<const Rules> rules_;
     bool authority_;
+    std::vector<SystemCall> calls_;
     World world_;
     Locals locals_;
     Interposer* interposer_ = nullptr; ///< Among the locals.

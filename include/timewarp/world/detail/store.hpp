@@ -57,6 +57,11 @@ public:
         Borrow& operator=(const Borrow&) = delete;
         ~Borrow() { --store_->borrows_; }
 
+        /// Says that its holder has let go of all references, so that rows may move before it goes on.
+        void renew() const {
+            if (!store_->activity_.unmerged.empty() && store_->borrows_ == 1) store_->merge_columns();
+        }
+
     private:
         Store* store_;
     };
