@@ -70,6 +70,7 @@ bool InputLog::valid(Frame frame, Player player, const PlayerInput& input) {
 }
 
 bool InputLog::valid(Frame frame, const FrameInputs& inputs) {
+    if (!stale_) prefetch_given(frame); // The first of an update's news.
     if (inputs.players.size() != players_ || inputs.commands.size() > max_commands_per_frame) return false;
     for (Player player = 0; player < std::ssize(seats_); ++player) {
         if (!valid(frame, player, inputs.players[player])) return false;
@@ -200,6 +201,16 @@ void InputLog::prefetch_next() const noexcept {
     prefetch_object(shown_[place]);
     prefetch(values_[place * players_], frame_bytes_);
     prefetch(&used_[place_of(prepared_ + 3 - span_) * players_], players_ * sizeof(UsedInput));
+}
+
+void InputLog::prefetch_given(Frame first) const noexcept {
+    constexpr Frame usual_frames = 6;
+    for (Frame frame = first; frame <= given_.last() && frame - first < usual_frames; ++frame) {
+        const Given* given = given_.find(frame);
+        if (given == nullptr) continue;
+        prefetch(given->said.data());
+        prefetch_elements(given->inputs.players);
+    }
 }
 
 void InputLog::reset(Frame frame, const FrameInputs* inputs) {

@@ -107,6 +107,8 @@ private:
 
     /// Asks for the places that the next frames will take.
     void prefetch_next() const noexcept;
+    /// Asks for what has been said of a few frames, of which more is about to be.
+    void prefetch_given(Frame first) const noexcept;
 
     /// For changing what is said of a player, or, with the index after the last player's, of the commands.
     [[nodiscard]] Given& amend(Frame frame, std::size_t index);

@@ -42,7 +42,10 @@ Reading ClientMatch::read_packet(BitReader& in, Time now) {
     if (!in.ok() || (!has_state && stamp.part > 0)) return Reading::malformed;
     if (snapshots_.stale(stamp.frame) || (has_state && stint < snapshots_.stint())) return Reading::stale;
 
-    if (has_state && stamp.part == 0 && prediction_) prediction_->expect_snapshot();
+    if (has_state && stamp.part == 0 && prediction_) {
+        snapshots_.expect_part();
+        prediction_->expect_snapshot();
+    }
     Reading reading = stamp.part == 0 ? frames_.read(in, stamp.frame, own_inputs()) : Reading::sound;
     if (reading != Reading::sound) return reading;
     snapshots_.enter_stint(stint);

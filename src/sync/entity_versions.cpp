@@ -78,25 +78,26 @@ std::optional<Handle> EntityVersions::obtain(Entity entity) {
     return handle;
 }
 
-bool EntityVersions::has_room(std::optional<ByteView> record) const noexcept {
+bool EntityVersions::has_room(const std::optional<ByteView>& record) const noexcept {
     const std::size_t size = record ? record->size() : 0;
     const bool reuses = size < max_bytes && free_nodes_[list_for(!record, size)] != none;
     return reuses || arena_.size() + nodes_.size() * sizeof(Node) + 2 * size <= max_bytes;
 }
 
-std::optional<Handle> EntityVersions::add(Entity entity, Frame frame, std::optional<ByteView> record) {
+std::optional<Handle> EntityVersions::add(Entity entity, Frame frame, const std::optional<ByteView>& record) {
     const std::optional<Handle> handle = has_room(record) ? obtain(entity) : std::nullopt;
     if (handle) link(*handle, frame, record);
     return handle;
 }
 
-TIMEWARP_FLATTEN bool EntityVersions::add_to(Handle handle, Frame frame, std::optional<ByteView> record) {
+TIMEWARP_FLATTEN bool EntityVersions::add_to(Handle handle, Frame frame,
+                                             const std::optional<ByteView>& record) {
     const bool fits = has_room(record);
     if (fits) link(handle, frame, record);
     return fits;
 }
 
-void EntityVersions::link(Handle handle, Frame frame, std::optional<ByteView> record) {
+void EntityVersions::link(Handle handle, Frame frame, const std::optional<ByteView>& record) {
     const std::uint32_t older = node_at(handle, frame);
     if (older != none && nodes_[older].frame == frame) return;
     const std::uint32_t node = make_node(frame, record);
@@ -107,7 +108,7 @@ void EntityVersions::link(Handle handle, Frame frame, std::optional<ByteView> re
     nodes_[node].newer = newer;
 }
 
-std::uint32_t EntityVersions::make_node(Frame frame, std::optional<ByteView> record) {
+std::uint32_t EntityVersions::make_node(Frame frame, const std::optional<ByteView>& record) {
     const ByteView bytes = record.value_or(ByteView());
     std::uint32_t& free = free_nodes_[list_for(!record, bytes.size())];
     if (free == none) {
@@ -139,6 +140,25 @@ void EntityVersions::prefetch_after(const Node& node) const noexcept {
     const Node& next = nodes_[node.newer];
     if (next.offset != none) prefetch(arena_.data() + next.offset, next.size);
     if (next.newer != none) prefetch_object(nodes_[next.newer]);
+}
+
+std::span<const EntityVersions::Track> EntityVersions::tracks_to_prefetch() const noexcept {
+    constexpr std::size_t most_tracks = 64;
+    return tracks_.size() <= most_tracks ? std::span(tracks_) : std::span<const Track>();
+}
+
+void EntityVersions::prefetch_nodes() const noexcept {
+    for (const Track& track : tracks_to_prefetch()) {
+        for (const std::uint32_t node : {track.finger, track.newest, track.oldest}) {
+            if (node != none) prefetch(&nodes_[node]);
+        }
+    }
+}
+
+void EntityVersions::prefetch_records() const noexcept {
+    for (const Track& track : tracks_to_prefetch()) {
+        if (track.finger != none) prefetch_after(nodes_[track.finger]);
+    }
 }
 
 Version EntityVersions::at(Handle handle, Frame frame) const noexcept {

@@ -40,9 +40,9 @@ public:
 
     /// Versions may come in any order; a second for one frame is ignored. Returns nothing, and adds none,
     /// past max_replicated_entities or max_bytes. `record` must not be one of this object's own.
-    std::optional<Handle> add(Entity entity, Frame frame, std::optional<ByteView> record);
+    std::optional<Handle> add(Entity entity, Frame frame, const std::optional<ByteView>& record);
     /// The same for a handle that is in use.
-    [[nodiscard]] bool add_to(Handle handle, Frame frame, std::optional<ByteView> record);
+    [[nodiscard]] bool add_to(Handle handle, Frame frame, const std::optional<ByteView>& record);
 
     /// Every entity that has a version, ascending. Valid until the next add().
     [[nodiscard]] const std::vector<Listing>& entities() const noexcept;
@@ -58,6 +58,11 @@ public:
     [[nodiscard]] Entity entity(Handle handle) const noexcept { return tracks_[handle].entity; }
     /// The latest version at or before `frame`.
     [[nodiscard]] Version at(Handle handle, Frame frame) const noexcept;
+
+    /// Each asks for what reading a packet of deltas will need of a small world. The second reads what the
+    /// first has asked for, so other work is best done between them.
+    void prefetch_nodes() const noexcept;
+    void prefetch_records() const noexcept;
 
     /// Forgets what only frames before `horizon` need, and the entities that were gone by then.
     void forget_before(Frame horizon);
@@ -80,12 +85,13 @@ private:
         mutable std::uint32_t finger = none;
     };
 
-    [[nodiscard]] bool has_room(std::optional<ByteView> record) const noexcept;
+    [[nodiscard]] bool has_room(const std::optional<ByteView>& record) const noexcept;
     [[nodiscard]] std::optional<Handle> obtain(Entity entity);
-    void link(Handle handle, Frame frame, std::optional<ByteView> record);
+    void link(Handle handle, Frame frame, const std::optional<ByteView>& record);
     void merge_newcomers() const noexcept;
     [[nodiscard]] std::uint32_t node_at(Handle handle, Frame frame) const noexcept;
-    [[nodiscard]] std::uint32_t make_node(Frame frame, std::optional<ByteView> record);
+    [[nodiscard]] std::uint32_t make_node(Frame frame, const std::optional<ByteView>& record);
+    [[nodiscard]] std::span<const Track> tracks_to_prefetch() const noexcept;
     void prefetch_after(const Node& node) const noexcept;
     void drop_oldest(Track& track) noexcept;
 

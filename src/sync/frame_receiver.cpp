@@ -41,6 +41,7 @@ bool FrameReceiver::given_up(Frame frame) const noexcept {
 }
 
 Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
+    inputs_.expect_repeats();
     const Frame first = last - get_count(in, std::min(last, history_)) + 1;
     const auto before = static_cast<Before>(in.get_varint(static_cast<std::uint64_t>(Before::abandoned)));
     const bool own_left_out = in.get_bool();

@@ -55,6 +55,9 @@ public:
         give_until(count);
     }
 
+    /// Says that a packet's columns are about to be coded.
+    void expect_repeats() noexcept { values_.expect_repeats(); }
+
 private:
     [[nodiscard]] static bool same_but_for_value(const PlayerInput& a, const PlayerInput& b) noexcept {
         return a.view_lag == b.view_lag && a.guessed == b.guessed && a.joined == b.joined &&

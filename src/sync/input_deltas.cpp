@@ -1,11 +1,13 @@
 #include "sync/input_deltas.hpp"
 
+#include "base/prefetch.hpp"
 #include "sync/protocol.hpp"
+
+#include <bit>
+#include <utility>
 
 namespace timewarp::detail {
 namespace {
-
-constexpr unsigned place_bits = 7;
 
 std::uint64_t fold(std::uint64_t hash, ByteView bytes) noexcept {
     for (const std::byte byte : bytes) hash = hash * 257 + std::to_integer<std::uint64_t>(byte);
@@ -24,7 +26,17 @@ InputDeltas::InputDeltas(const TypeInfo& type) : values_(type, "input"), changes
 
 InputDeltas::Change& InputDeltas::place_for(ByteView from, std::uint64_t hint) noexcept {
     constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
-    return changes_[fold(hint, from) * golden >> (64 - place_bits)];
+    const std::size_t place = fold(hint, from) * golden >> (64 - place_bits);
+    used_[place / 64] |= std::uint64_t{1} << place % 64;
+    return changes_[place];
+}
+
+void InputDeltas::expect_repeats() noexcept {
+    for (std::size_t word = 0; word < used_.size(); ++word) {
+        for (std::uint64_t bits = std::exchange(used_[word], 0); bits != 0; bits &= bits - 1) {
+            prefetch_object(changes_[word * 64 + static_cast<std::size_t>(std::countr_zero(bits))]);
+        }
+    }
 }
 
 void InputDeltas::write(BitWriter& out, const EncodedInput& from, const EncodedInput& to) {

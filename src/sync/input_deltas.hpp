@@ -4,6 +4,7 @@
 
 #include <timewarp/game/frame_inputs.hpp>
 
+#include <array>
 #include <vector>
 
 namespace timewarp::detail {
@@ -18,8 +19,12 @@ public:
     void write(BitWriter& out, const EncodedInput& from, const EncodedInput& to);
     /// Changes `value`. If the bits are malformed, or the result is over max_input_bytes, `in` is refused.
     void read(BitReader& in, EncodedInput& value);
+    /// Before a packet: asks for the changes that were wanted since the last call, as most will be again.
+    void expect_repeats() noexcept;
 
 private:
+    static constexpr unsigned place_bits = 7;
+
     struct Change {
         EncodedInput from;
         EncodedInput to;
@@ -31,6 +36,7 @@ private:
 
     Transcoder values_;
     std::vector<Change> changes_;
+    std::array<std::uint64_t, (1U << place_bits) / 64> used_{}; ///< A bit for each of them.
 };
 
 } // namespace timewarp::detail

@@ -135,7 +135,8 @@ void RecordCoder::append(SnapshotData& snapshot, Entity entity, ByteView record)
     }
 }
 
-const StateType* RecordCoder::write(BitWriter& out, ByteView record, std::optional<ByteView> baseline) {
+const StateType* RecordCoder::write(BitWriter& out, ByteView record,
+                                    const std::optional<ByteView>& baseline) {
     Values old(baseline.value_or(ByteView()));
     const bool same = baseline && same_types(Values(record), old);
     if (baseline) out.put_bool(same);
@@ -163,7 +164,7 @@ void RecordCoder::read_types(BitReader& in, Entity entity) {
     if (!entity && std::ssize(types_) != resources) in.refuse();
 }
 
-ByteView RecordCoder::read(BitReader& in, Entity entity, std::optional<ByteView> baseline) {
+ByteView RecordCoder::read(BitReader& in, Entity entity, const std::optional<ByteView>& baseline) {
     record_size_ = 0;
     if (baseline && in.get_bool()) {
         read_changes(in, *baseline);

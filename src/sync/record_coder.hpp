@@ -43,10 +43,10 @@ public:
 
     /// Returns null, or the type of a value that cannot be sent as it is not finite; `out` is then half
     /// written.
-    const StateType* write(BitWriter& out, ByteView record, std::optional<ByteView> baseline);
+    const StateType* write(BitWriter& out, ByteView record, const std::optional<ByteView>& baseline);
     /// Valid until the next call of this or record_of(). If there is no such record for `entity`, `in` is
     /// refused.
-    [[nodiscard]] ByteView read(BitReader& in, Entity entity, std::optional<ByteView> baseline);
+    [[nodiscard]] ByteView read(BitReader& in, Entity entity, const std::optional<ByteView>& baseline);
 
 private:
     [[nodiscard]] ByteView record() const noexcept { return {record_.data(), record_size_}; }

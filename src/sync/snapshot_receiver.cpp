@@ -71,6 +71,7 @@ Reading SnapshotReceiver::read_bulk(BitReader& in, Time now) {
 
 /// A baseline equal to the frame stands for none.
 void SnapshotReceiver::read_entries(BitReader& in, Frame frame, Frame baseline) {
+    versions_.prefetch_records();
     std::uint64_t handle = UINT64_MAX;
     for (EntryKind kind = get_entry_kind(in); kind != EntryKind::end; kind = get_entry_kind(in)) {
         if (kind == EntryKind::gone) {

@@ -42,6 +42,9 @@ public:
     /// `unlisted`.
     void fill(Snapshot& snapshot, Frame frame, Unlisted unlisted);
 
+    /// Says that read_part() will soon be called.
+    void expect_part() const noexcept { versions_.prefetch_nodes(); }
+
 private:
     struct Name {
         Entity entity;

@@ -4,7 +4,7 @@
 
 namespace timewarp::detail {
 
-bool Transcoder::write(BitWriter& out, ByteView value, std::optional<ByteView> baseline) {
+bool Transcoder::write(BitWriter& out, ByteView value, const std::optional<ByteView>& baseline) {
     const void* decoded = decode(value);
     if (decoded == nullptr) return false;
     if (baseline) {
@@ -16,7 +16,7 @@ bool Transcoder::write(BitWriter& out, ByteView value, std::optional<ByteView> b
     return true;
 }
 
-ByteView Transcoder::read(BitReader& in, std::optional<ByteView> baseline) {
+ByteView Transcoder::read(BitReader& in, const std::optional<ByteView>& baseline) {
     void* value = coder_.default_value();
     DeltaReader delta(in, baseline.value_or(ByteView()));
     if (baseline ? codec_->decode(value, delta) : codec_->decode(value, in)) return encode(value);

@@ -28,10 +28,10 @@ public:
     }
 
     /// False, with nothing written, for what decode() refuses, since the other end would too.
-    bool write(BitWriter& out, ByteView value, std::optional<ByteView> baseline = {});
+    bool write(BitWriter& out, ByteView value, const std::optional<ByteView>& baseline = {});
 
     /// The encoding of what write() wrote with the same baseline. If there is none, `in` is refused.
-    [[nodiscard]] ByteView read(BitReader& in, std::optional<ByteView> baseline = {});
+    [[nodiscard]] ByteView read(BitReader& in, const std::optional<ByteView>& baseline = {});
 
 private:
     const Codec* codec_;
