@@ -25,7 +25,8 @@ bool is_error(std::string_view text) {
     const std::string_view word = text.substr(0, text.find_first_of(padding));
     if (word.size() < 2 || word[0] != '#' || std::ranges::any_of(word, is_small_letter)) return false;
     const bool lettered = (word[1] >= 'A' && word[1] <= 'Z') || (word[1] & 0x80) != 0;
-    const bool alone = text.find_first_not_of(padding, word.size()) == text.npos;
+    const std::size_t next = text.find_first_not_of(padding, word.size());
+    const bool alone = next == text.npos || text[next] == '#'; // A comment beside it does not count.
     return lettered && (alone || word.ends_with('!') || word.ends_with('?') || word == "#N/A");
 }
 
