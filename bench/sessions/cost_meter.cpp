@@ -46,8 +46,8 @@ std::size_t bytes_that_roll_back(const tw::Timeline& timeline) {
     return bytes;
 }
 
-/// The passes of the state machines are, wherever the game has put them. The observers that they call count
-/// with them.
+/// Whether it is a pass of the state machines, wherever the game has put it. The game's observers, which a
+/// pass calls, count with it.
 bool is_the_librarys(const tw::detail::System& system) {
     const auto* function = system.write.target<void (*)(tw::World&, const tw::Step&)>();
     return system.name.starts_with("timewarp.") || (function != nullptr && *function == tw::update_states);

@@ -287,6 +287,23 @@ TEST_CASE("a mistake in a system names the system and the frame") {
     CHECK_MISUSE(timeline.reconcile(), "In the system \"draw\", replaying frame 2.");
 }
 
+TEST_CASE("a plain function is a system like any other") {
+    static constexpr tw::Entity spare = tw::Entity::from_id(7);
+    tw::Game game = rolling_game();
+    game.system("spawn", +[](tw::World& world, const tw::Step&) { world.spawn_as(spare, Position{}); },
+                {.when = [](const tw::World& world) { return !world.alive(spare); }});
+    game.system(
+        "push", +[](tw::World& world, const tw::Step& step) {
+            world.each<Position>([](Position& position) { position.x += 100; });
+            if (step.frame() == 3) world.set(ball, Velocity{});
+        });
+
+    tw::Timeline timeline = run(game, 2);
+    CHECK(timeline.world().get<Position>(spare).x == 200); // The very next system saw it.
+    CHECK_MISUSE(timeline.advance(), "In the system \"push\", frame 3.");
+    CHECK(timeline.world().get<Position>(spare).x == 200);
+}
+
 TEST_CASE("empty braces are the default options") {
     const tw::Game plain({}), fast({.tick_rate = 120}), positional({30});
     CHECK(plain.options().tick_rate == tw::GameOptions{}.tick_rate);
