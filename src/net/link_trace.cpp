@@ -26,8 +26,9 @@ bool is_error(std::string_view text) {
     if (word.size() < 2 || word[0] != '#' || std::ranges::any_of(word, is_small_letter)) return false;
     const bool lettered = (word[1] >= 'A' && word[1] <= 'Z') || (word[1] & 0x80) != 0;
     const std::size_t next = text.find_first_not_of(padding, word.size());
-    const bool alone = next == text.npos || text[next] == '#'; // A comment beside it does not count.
-    return lettered && (alone || word.ends_with('!') || word.ends_with('?') || word == "#N/A");
+    const bool alone = next == text.npos || text[next] == '#'; // Or with nothing but a comment.
+    const bool in_row = !alone && text[word.size()] != ' ' && text[next] >= '0' && text[next] <= '9';
+    return lettered && (alone || in_row || word.ends_with('!') || word.ends_with('?') || word == "#N/A");
 }
 
 /// The line without its comment, or the spaces, quotes and empty columns around its value.

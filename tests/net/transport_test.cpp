@@ -167,15 +167,31 @@ TEST_CASE("a bad link trace names its line and the cause") {
 }
 
 TEST_CASE("no spreadsheet's error passes for a link trace's comment, nor a spoilt number for its title") {
-    for (const std::string error :
-         {"#ERROR!", "#SPILL!", "#NV", "#WERT!", "#\xc2\xa1VALOR!", "#NOM?", "#HI\xc3\x81NYZIK",
-          "#N/A # lost", "#NV # lost", "#N/D;# lost", "#N/B\t#lost", "#REF!;1500", "#N/B;;",
-          "#\xd0\x9d/\xd0\x94", "Err:502", "(5)", "~5", "\342\210\2225"}) {
+    for (const std::string error : {"#ERROR!",
+                                    "#SPILL!",
+                                    "#NV",
+                                    "#WERT!",
+                                    "#\xc2\xa1VALOR!",
+                                    "#NOM?",
+                                    "#HI\xc3\x81NYZIK",
+                                    "#N/A # lost",
+                                    "#NV # lost",
+                                    "#NV;1500",
+                                    "#N/D\t1500",
+                                    "#N/D;# lost",
+                                    "#N/B\t#lost",
+                                    "#REF!;1500",
+                                    "#N/B;;",
+                                    "#\xd0\x9d/\xd0\x94",
+                                    "Err:502",
+                                    "(5)",
+                                    "~5",
+                                    "\342\210\2225"}) {
         CAPTURE(error);
         CHECK_FAILURE(LinkTrace::parse(error + "\n20\n"), "line 1");
         CHECK_FAILURE(LinkTrace::parse("10\n" + error + "\n20\n"), "line 2");
     }
-    for (const std::string comment : {"#", "####", "#2024/05/01", "#UL/DL trace", "#RTT,ms",
+    for (const std::string comment : {"#", "####", "#2024/05/01", "#UL/DL trace", "#RTT,ms", "#RUN 3",
                                       "#NB it ends here", "#up/down", "# NV", "#why?"}) {
         CAPTURE(comment);
         CHECK(slots_of("10\n" + comment + "\n20\n") == std::vector<Duration>{10ms, 20ms});
