@@ -1,5 +1,6 @@
 #include "sessions/cost_meter.hpp"
 
+#include "game/call_system.hpp"
 #include "harness/trial.hpp"
 #include "secure/packet.hpp"
 
@@ -49,8 +50,8 @@ std::size_t bytes_that_roll_back(const tw::Timeline& timeline) {
 /// Whether it is a pass of the state machines, wherever the game has put it. The game's observers, which a
 /// pass calls, count with it.
 bool is_the_librarys(const tw::detail::System& system) {
-    const auto* function = system.write.target<void (*)(tw::World&, const tw::Step&)>();
-    return system.name.starts_with("timewarp.") || (function != nullptr && *function == tw::update_states);
+    return system.name.starts_with("timewarp.") ||
+           tw::detail::SystemCall(system).function == tw::update_states;
 }
 
 void do_nothing(tw::World& /*world*/, const tw::Step& /*step*/) {}

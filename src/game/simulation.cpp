@@ -73,14 +73,15 @@ inline void Simulation::run_system(const SystemCall& call, const WatchStep& step
     if (after_system != nullptr && call.system->write) (*after_system)(call.system->name);
 }
 
-/// For the frames in which nobody looks at the world between its systems, so that one borrow serves them all.
-inline void Simulation::run_unobserved(const FrameContext& context) {
+/// With no interposer, only systems write to the world, so one borrow serves them all.
+inline void Simulation::run_systems(const FrameContext& context, const AfterSystem* after_system) {
     const WatchStep step(context);
     const Store::Borrow borrow(store_of(world_));
     for (const SystemCall& call : calls_) {
         if (!call.always && !runs(*call.system, context.replaying)) continue;
         call_system(call, world_, step);
         borrow.renew();
+        if (after_system != nullptr && call.system->write) (*after_system)(call.system->name);
     }
 }
 
@@ -110,13 +111,8 @@ void Simulation::run_frame(const FrameContext& context, const AfterSystem* after
     }
     if (interposer_ != nullptr) {
         run_interposed(context, after_system);
-    } else if (after_system == nullptr) {
-        run_unobserved(context);
     } else {
-        const WatchStep step(context);
-        for (const SystemCall& call : calls_) {
-            if (runs(*call.system, context.replaying)) run_system(call, step, after_system);
-        }
+        run_systems(context, after_system);
     }
     store.merge();
     store.round(locals_.changed());

@@ -52,7 +52,7 @@ public:
 private:
     [[nodiscard]] bool runs(const System& system, bool replaying) const;
     void run_system(const SystemCall& call, const WatchStep& step, const AfterSystem* after_system);
-    void run_unobserved(const FrameContext& context);
+    void run_systems(const FrameContext& context, const AfterSystem* after_system);
     void run_interposed(const FrameContext& context, const AfterSystem* after_system);
 
     std::shared_ptr<const Rules> rules_;

@@ -55,7 +55,7 @@ public:
         give_until(count);
     }
 
-    /// Says that a packet's columns are about to be coded.
+    /// Says that a packet's columns are about to be read.
     void expect_repeats() noexcept { values_.expect_repeats(); }
 
 private:

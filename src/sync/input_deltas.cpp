@@ -26,9 +26,7 @@ InputDeltas::InputDeltas(const TypeInfo& type) : values_(type, "input"), changes
 
 InputDeltas::Change& InputDeltas::place_for(ByteView from, std::uint64_t hint) noexcept {
     constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
-    const std::size_t place = fold(hint, from) * golden >> (64 - place_bits);
-    used_[place / 64] |= std::uint64_t{1} << place % 64;
-    return changes_[place];
+    return changes_[fold(hint, from) * golden >> (64 - place_bits)];
 }
 
 void InputDeltas::expect_repeats() noexcept {
@@ -54,6 +52,8 @@ void InputDeltas::write(BitWriter& out, const EncodedInput& from, const EncodedI
 void InputDeltas::read(BitReader& in, EncodedInput& value) {
     const std::uint64_t ahead = in.peek();
     Change& kept = place_for(value.bytes(), low_bits(ahead, 8));
+    const auto place = static_cast<std::size_t>(&kept - changes_.data());
+    used_[place / 64] |= std::uint64_t{1} << place % 64;
     if (kept.bit_count != 0 && kept.from == value && kept.bits == low_bits(ahead, kept.bit_count)) {
         in.skip(kept.bit_count);
         value = kept.to;

@@ -19,7 +19,7 @@ public:
     void write(BitWriter& out, const EncodedInput& from, const EncodedInput& to);
     /// Changes `value`. If the bits are malformed, or the result is over max_input_bytes, `in` is refused.
     void read(BitReader& in, EncodedInput& value);
-    /// Before a packet: asks for the changes that were wanted since the last call, as most will be again.
+    /// Before a packet: asks for the changes that were read since the last call, as most will be again.
     void expect_repeats() noexcept;
 
 private:
