@@ -5,17 +5,21 @@
 namespace timewarp::detail {
 
 InputPredictor::InputPredictor(const InputType& type, const EncodedInput& neutral)
-    : type_(&type), values_(type.info), encoded_(type.predict ? row_of(remembered_ages) : 1, neutral),
-      basis_(neutral) {
+    : type_(&type), values_(type.info),
+      encoded_(type.predictor.predict ? row_of(remembered_ages) : 1, neutral), basis_(neutral) {
     while (values_.size() < encoded_.size()) values_.append_default();
 }
 
 void InputPredictor::start_afresh(const EncodedInput& basis, ValueCoder& coder) {
     started_ = false; // in case a copy throws
     EncodedInput& held = encoded_[held_row];
-    held.assign(basis.empty() ? coder.encode(coder.default_value()) : basis.bytes());
+    if (basis.empty()) {
+        held.assign(coder.encode(coder.default_value()));
+    } else {
+        held = basis;
+    }
     assign_small_value(type_->info, values_[held_row], coder.decode(held.bytes()));
-    held_for_ = type_->predict && !basis.empty() ? 0 : INT64_MAX;
+    held_for_ = type_->predictor.predict && !basis.empty() ? 0 : INT64_MAX;
     changes_ = false;
     remembered_ = 0;
     basis_ = basis;
@@ -24,7 +28,7 @@ void InputPredictor::start_afresh(const EncodedInput& basis, ValueCoder& coder) 
 
 InputValue InputPredictor::work_out(Frame age, ValueCoder& coder) {
     const TypeInfo& type = type_->info;
-    type_->predict(values_[held_row], age, values_[working_row]);
+    type_->predictor.predict(values_[held_row], age, values_[working_row]);
     if (!has_latest_ || !type.trivially_copyable ||
         !same_small_bytes(values_[working_row], values_[raw_row], type.size)) {
         has_latest_ = false; // in case a copy throws

@@ -39,7 +39,7 @@ public:
     /// `least` are not wanted, so a long stretch of them is not looked into.
     [[nodiscard]] Frame held_until(Frame least, Frame most) {
         if (!changes_ && held_for_ < most && least - held_for_ <= remembered_ages) {
-            held_for_ = type_->first_change(values_[held_row], held_for_ + 1, most) - 1;
+            held_for_ = type_->predictor.first_change(values_[held_row], held_for_ + 1, most) - 1;
             changes_ = held_for_ < most;
         }
         return std::min(held_for_, most);

@@ -74,7 +74,7 @@ void InputQueue::guess(Frame frame, PlayerInput& input) {
     if (last_frame_ >= 0 && age <= guess_frames_) {
         void* value = coder_.decode(last_.value.bytes());
         if (type_->release) type_->release(value);
-        if (type_->predict) type_->predict(value, age, value);
+        if (const auto& predict = type_->predictor.predict) predict(value, age, value);
         const std::optional<ByteView> guessed = coder_.encode_within(max_input_bytes, value);
         if (guessed && coder_.decode(*guessed) != nullptr) return input.value.assign(*guessed);
     }

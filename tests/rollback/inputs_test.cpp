@@ -112,6 +112,24 @@ TEST_CASE("a prediction has the last input and its age however late inputs come 
     }
 }
 
+TEST_CASE("a predictor may be a plain function or a std::function and repeats the input if that is empty") {
+    using Function = Pad(const Pad&, tw::Frame);
+    const auto sticks_with = [](const tw::Predictor<Pad>& predictor) {
+        Watched run({.predict = predictor});
+        REQUIRE_OK(run.timeline.set_input(1, 0, Pad{8}));
+        run.run_to(3);
+        return run.sticks();
+    };
+    Function* const slip = [](const Pad& last, tw::Frame age) {
+        return Pad{last.x - static_cast<float>(age)};
+    };
+    Function* const none = nullptr;
+    CHECK(sticks_with(slip) == std::vector<float>{8, 7, 6});
+    CHECK(sticks_with(std::function(slip)) == std::vector<float>{8, 7, 6});
+    CHECK(sticks_with(none) == std::vector<float>{8, 8, 8});
+    CHECK(sticks_with(std::function(none)) == std::vector<float>{8, 8, 8});
+}
+
 TEST_CASE("fade to neutral holds and then glides to the default") {
     Watched run(fading);
     REQUIRE_OK(run.timeline.set_input(1, 0, Pad{8}));

@@ -17,7 +17,7 @@ struct Stick {
     template <class Archive> void serialize(Archive& archive) { archive(x); }
 };
 
-using Predict = decltype(tw::InputOptions<Stick>::predict);
+using Predict = std::function<Stick(const Stick& last, tw::Frame age)>;
 
 /// What a system sees of one frame.
 struct Sight {

@@ -31,7 +31,7 @@ void declare(Flags& flags, PredictorsArguments& arguments) {
 
 struct Predictor {
     std::string name;
-    decltype(RulesOptions::predict) predict;
+    tw::Predictor<Pad> predict;
 };
 
 std::vector<Predictor> predictors(int tick_rate) {

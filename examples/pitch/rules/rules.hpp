@@ -18,7 +18,7 @@ struct RulesOptions {
     int tick_rate = 120;
     int players = 6; ///< Up to max_players.
     /// How a missing input is predicted. Without it, the last one holds for 150 ms and then fades.
-    std::function<Pad(const Pad& last, tw::Frame age)> predict{};
+    tw::Predictor<Pad> predict{};
 };
 
 /// Top-down football, for a server, a client, a peer, a sync test or a replay alike.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <timewarp/base/time.hpp>
+#include <timewarp/game/predictors.hpp>
 #include <timewarp/world/entity.hpp>
 #include <timewarp/world/tracking.hpp>
 
@@ -45,7 +46,7 @@ template <class T> struct ComponentOptions {
 template <class T> struct InputOptions {
     /// The input `age` frames (1 or more) after the `last` that is known. Without it, that one is repeated.
     /// See fade_to_neutral().
-    std::function<T(const T& last, Frame age)> predict{};
+    Predictor<T> predict{};
     /// Joins two samples taken before one tick, so that a short press is not lost. Without it, the later
     /// wins.
     std::function<T(const T& earlier, const T& later)> merge{};

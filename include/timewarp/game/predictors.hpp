@@ -2,7 +2,64 @@
 
 #include <timewarp/base/time.hpp>
 
+#include <cstring>
+#include <functional>
+#include <type_traits>
+
 namespace timewarp {
+
+template <class T> class Predictor;
+
+namespace detail {
+
+/// A Predictor on erased values. Both functions are set, or neither.
+struct ErasedPredictor {
+    std::function<void(const void* last, Frame age, void* predicted)> predict{};
+    /// Gives the first age from `age` on that may not repeat `last`, or else `most` + 1.
+    std::function<Frame(const void* last, Frame age, Frame most)> first_change{};
+};
+
+template <class T> [[nodiscard]] const ErasedPredictor& erased(const Predictor<T>& predictor) noexcept {
+    return predictor.erased_;
+}
+
+} // namespace detail
+
+/// For InputOptions::predict: holds any function that takes `(const T& last, Frame age)` and gives a T. It
+/// compiles the function into its own loop over the ages, which one behind a std::function cannot be.
+template <class T> class Predictor {
+public:
+    /// Holds none.
+    Predictor() = default;
+
+    /// Holds a copy of `function`, or none if that is a null pointer or an empty std::function.
+    template <class Function>
+        requires std::is_invocable_r_v<T, const Function&, const T&, Frame>
+    Predictor(Function function) { // NOLINT(*-explicit-*)
+        if constexpr (std::is_scalar_v<Function> || requires { function.operator bool(); }) {
+            if (!function) return;
+        }
+        erased_.predict = [function](const void* last, Frame age, void* predicted) {
+            *static_cast<T*>(predicted) =
+                static_cast<T>(std::invoke(function, *static_cast<const T*>(last), age));
+        };
+        erased_.first_change = [function](const void* last, Frame age, Frame most) {
+            for (; std::is_trivially_copyable_v<T> && age <= most; ++age) {
+                const T predicted = std::invoke(function, *static_cast<const T*>(last), age);
+                if (std::memcmp(static_cast<const void*>(&predicted), last, sizeof(T)) != 0) break;
+            }
+            return age;
+        };
+    }
+
+    /// Whether it holds a function.
+    explicit operator bool() const noexcept { return static_cast<bool>(erased_.predict); }
+
+private:
+    friend const detail::ErasedPredictor& detail::erased<>(const Predictor& predictor) noexcept;
+
+    detail::ErasedPredictor erased_;
+};
 
 /// For InputOptions::predict: the last known input holds. This is also what no predictor does.
 template <class T> [[nodiscard]] auto repeat_input() {

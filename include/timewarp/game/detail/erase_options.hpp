@@ -3,7 +3,6 @@
 #include <timewarp/game/detail/rules.hpp>
 #include <timewarp/world/world.hpp>
 
-#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -29,19 +28,7 @@ template <class T>
 }
 
 template <class T> [[nodiscard]] InputType erase_options(TypeInfo info, InputOptions<T> options) {
-    InputType type{std::move(info)};
-    if (options.predict) {
-        type.predict = [predict = options.predict](const void* last, Frame age, void* predicted) {
-            *static_cast<T*>(predicted) = predict(*static_cast<const T*>(last), age);
-        };
-        type.first_change = [predict = options.predict](const void* last, Frame age, Frame most) {
-            for (; std::is_trivially_copyable_v<T> && age <= most; ++age) {
-                const T predicted = predict(*static_cast<const T*>(last), age);
-                if (std::memcmp(static_cast<const void*>(&predicted), last, sizeof(T)) != 0) break;
-            }
-            return age;
-        };
-    }
+    InputType type{std::move(info), erased(options.predict)};
     if (options.merge) {
         type.merge = [merge = std::move(options.merge)](void* earlier, const void* later) {
             *static_cast<T*>(earlier) = merge(*static_cast<T*>(earlier), *static_cast<const T*>(later));

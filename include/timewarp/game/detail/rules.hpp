@@ -45,9 +45,7 @@ private:
 /// The game's input type, with InputOptions on erased values. Each of the functions may be empty.
 struct InputType {
     TypeInfo info;
-    std::function<void(const void* last, Frame age, void* predicted)> predict{};
-    /// Set with `predict`. Gives the first age from `age` on that may not repeat `last`, or else `most` + 1.
-    std::function<Frame(const void* last, Frame age, Frame most)> first_change{};
+    ErasedPredictor predictor{};
     std::function<void(void* earlier_then_merged, const void* later)> merge{};
     std::function<void(void* used_then_left)> release{};
 };
