@@ -3,6 +3,7 @@
 #include "support/check.hpp"
 
 #include <array>
+#include <cstddef>
 #include <set>
 
 // A client that reserves its memory gives up each final snapshot that only repeats its history.
@@ -24,6 +25,12 @@ struct Wind {
     template <class Archive> void serialize(Archive& archive) {
         archive(tw::quantised(CEREAL_NVP(speed), {.min = 0, .max = 10, .step = 1, .wire_only = true}));
     }
+};
+
+struct Fuse {
+    bool lit = false;
+    tw::Frame ends = 0;
+    template <class Archive> void serialize(Archive& archive) { archive(CEREAL_NVP(lit), CEREAL_NVP(ends)); }
 };
 
 /// `healing` stands for rules that are reloaded while the game runs.
@@ -50,12 +57,14 @@ void bear_out(tw::Timeline& client, tw::Frame frame) {
 }
 
 /// In how many places of memory a warm client is left to fill two windows of snapshots that are borne out.
-std::ptrdiff_t places_of_snapshots(tw::Timeline client) {
+/// Each is passed to `retouch` first.
+std::ptrdiff_t places_of_snapshots(tw::Timeline client, void (*retouch)(tw::Snapshot&) = nullptr) {
     tw::Snapshot snapshot = client.blank_snapshot();
     std::set<const Health*> places;
     for (tw::Frame frame = 1; frame <= 4 * window; ++frame) {
         client.advance();
         REQUIRE(client.snapshot_into(snapshot, frame)); // NOLINT(bugprone-use-after-move)
+        if (retouch != nullptr) retouch(snapshot);
         if (frame > 2 * window) places.insert(snapshot.find<Health>(a));
         REQUIRE_OK(client.insert(std::move(snapshot)));
         REQUIRE_OK(client.confirm(frame));
@@ -190,6 +199,33 @@ TEST_CASE("every spare snapshot gets room for the world that a client jumped to"
 TEST_CASE("snapshots that are borne out take turns in the same memory") {
     CHECK(places_of_snapshots(make_client(make_game())) <= 3);
     CHECK(places_of_snapshots(make_client(make_game(), false)) > window);
+}
+
+TEST_CASE("snapshots that differ from the prediction only in padding take turns in the same memory too") {
+    tw::Game game = make_game();
+    game.component<Fuse>("Fuse");
+    game.setup([](tw::World& world) { world.set(a, Fuse{true, 90}); });
+    const auto change_padding = [](tw::Snapshot& snapshot) {
+        static_assert(offsetof(Fuse, ends) > sizeof(bool));
+        auto* const bytes = reinterpret_cast<std::byte*>(const_cast<Fuse*>(snapshot.find<Fuse>(a)));
+        bytes[sizeof(bool)] = ~bytes[sizeof(bool)];
+    };
+    CHECK(places_of_snapshots(make_client(game), change_padding) <= 3);
+}
+
+TEST_CASE("a final snapshot keeps a wire-only value that the prediction matched only on the grid") {
+    tw::Game game;
+    game.resource<Wind>("Wind");
+    game.setup([](tw::World& world) { world.modify_resource<Wind>().speed = 0.25F; });
+    tw::Timeline client = make_client(game);
+    run_to(client, 5);
+    tw::Snapshot snapshot = *client.snapshot(3);
+    snapshot.set_resource(Wind{0});
+    REQUIRE_OK(client.insert(snapshot));
+    client.reconcile();
+    REQUIRE_OK(client.confirm(3));
+    CHECK(client.stats().rollbacks == 0);
+    CHECK(client.server_snapshot<Wind>().at(3)->speed == 0);
 }
 
 TEST_CASE("a client that gives up snapshots shows the same as one that keeps them") {
