@@ -182,7 +182,7 @@ TEST_CASE("rounding gives the value of the point that would be sent whatever way
         REQUIRE(tw::detail::identical(scale.round(value), scale.value_at<T>(scale.point_of(value))));
     };
     for (const double reach : {3.0, 0x1p22 - 1, 0x1p22, 0x1p23}) {
-        for (const double step : {0x1p-90, 0x1p-9, 0.1, 1.0, 0x1p70}) {
+        for (const double step : {0x1p-99, 0x1p-9, 0.1, 1.0, 0x1p99}) {
             const Scale scale({.min = -reach * step, .max = (reach - 1) * step, .step = step});
             for (int run = 0; run < 500; ++run) {
                 check(scale, std::bit_cast<float>(static_cast<std::uint32_t>(random())));

@@ -125,8 +125,9 @@ private:
     /// It has no branch, so that a compiler can round the fields of a vector together.
     [[nodiscard]] TIMEWARP_INLINE float round_in_floats(float value) const noexcept {
         using Bits = FloatBits<float>;
-        constexpr float shift = 0x1.8p23F; // As in nearest(). The bits of the sum rise with the value.
-        constexpr auto zero = std::bit_cast<std::int32_t>(shift);
+        // As in nearest(): the floats near `shift` are a step apart, and their bits rise with the value.
+        const auto shift = static_cast<float>(0x1.8p23 * step_);
+        const auto zero = std::bit_cast<std::int32_t>(shift);
         const std::int32_t low = zero + static_cast<std::int32_t>(first_);
         const std::int32_t high = zero + static_cast<std::int32_t>(last_);
 
@@ -134,10 +135,10 @@ private:
         const bool is_number =
             static_cast<std::int32_t>(bits & Bits::magnitude) <= static_cast<std::int32_t>(Bits::infinity);
         const auto number = std::bit_cast<float>(bits & (0U - static_cast<std::uint32_t>(is_number)));
-        auto sum = std::bit_cast<std::int32_t>(number * static_cast<float>(per_step_) + shift);
+        auto sum = std::bit_cast<std::int32_t>(number + shift);
         sum = sum < low ? low : sum;
         sum = sum > high ? high : sum;
-        return static_cast<float>(sum - zero) * static_cast<float>(step_);
+        return std::bit_cast<float>(sum) - shift;
     }
 
     double min_;
