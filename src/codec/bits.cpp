@@ -60,9 +60,8 @@ std::span<std::byte> BitWriter::make_room(Bytes& out, std::size_t start, std::si
     return std::span(out).subspan(start);
 }
 
-std::uint64_t BitReader::load_tail(ByteView bytes) noexcept {
+std::uint64_t BitReader::load_short(ByteView bytes) noexcept {
     const std::size_t size = bytes.size();
-    if (size >= 8) return load_little_endian(bytes.last(8).data());
     // Bytes that overlap stand in for a loop, whose length a processor would seldom guess.
     const auto byte = [&](std::size_t i) {
         return std::to_integer<std::uint64_t>(bytes[i]) << 8 * (8 - size + i);

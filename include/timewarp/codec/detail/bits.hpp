@@ -211,7 +211,10 @@ public:
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic pop
 #endif
-    [[nodiscard]] bool get_bool() noexcept { return get(1) != 0; }
+    [[nodiscard]] bool get_bool() noexcept {
+        const std::size_t at = position_++;
+        return at < end_ && (std::to_integer<unsigned>(data_[at / 8]) >> at % 8 & 1) != 0;
+    }
     /// A number over `most` is an error.
     [[nodiscard]] std::uint64_t get_varint(std::uint64_t most = UINT64_MAX) noexcept;
     [[nodiscard]] std::int64_t get_signed_varint() noexcept { return unzigzag(get_varint()); }
@@ -244,7 +247,10 @@ private:
         return low_bits(tail_ >> (64 - (end_ - at)), bits);
     }
     /// The last 64 bits. Fewer are placed at the top.
-    [[nodiscard]] static std::uint64_t load_tail(ByteView bytes) noexcept;
+    [[nodiscard]] static std::uint64_t load_tail(ByteView bytes) noexcept {
+        return bytes.size() >= 8 ? load_little_endian(bytes.data() + bytes.size() - 8) : load_short(bytes);
+    }
+    [[nodiscard]] static std::uint64_t load_short(ByteView bytes) noexcept;
 
     const std::byte* data_;
     std::size_t end_;

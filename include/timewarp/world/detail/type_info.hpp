@@ -30,7 +30,11 @@ struct Lifetime {
 template <class T>
 inline constexpr Lifetime lifetime_of{
     [](void* at, std::size_t count, std::size_t) {
-        std::uninitialized_value_construct_n(static_cast<T*>(at), count);
+        if (count == 1) {
+            ::new (at) T(); // The usual case, which then needs no call of memset.
+        } else {
+            std::uninitialized_value_construct_n(static_cast<T*>(at), count);
+        }
     },
     [](void* to, const void* from, std::size_t count) {
         std::uninitialized_copy_n(static_cast<const T*>(from), count, static_cast<T*>(to));
