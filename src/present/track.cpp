@@ -133,7 +133,7 @@ void Track::draw(const Timeline& timeline, const ConfirmedView& view, const Disp
     Cursor<DrawnValue> last(last_drawn_);
     for (Prediction& prediction : predictions_) {
         if (!view.holds(prediction.entity)) {
-            drawn_.push_back(draw_predicted(prediction, last.find(prediction.entity), moment));
+            draw_predicted(drawn_.emplace_back(), prediction, last.find(prediction.entity), moment);
         }
         prediction.error = {};
         prediction.jumped = false;
@@ -144,10 +144,11 @@ void Track::draw(const Timeline& timeline, const ConfirmedView& view, const Disp
     if (!view.entities().empty()) std::ranges::sort(drawn_, {}, &DrawnValue::entity);
 }
 
-inline DrawnValue Track::draw_predicted(const Prediction& prediction, const DrawnValue* last,
-                                        const DisplayMoment& moment) const {
-    DrawnValue drawn{
-        .entity = prediction.entity, .value = prediction.value, .teleports = prediction.teleports};
+inline void Track::draw_predicted(DrawnValue& drawn, const Prediction& prediction, const DrawnValue* last,
+                                  const DisplayMoment& moment) const noexcept {
+    drawn.entity = prediction.entity;
+    drawn.value = prediction.value;
+    drawn.teleports = prediction.teleports;
     const Numbers back = scaled(prediction.back, 1 - moment.fraction);
     if (last != nullptr && !prediction.jumped && last->teleports == drawn.teleports) {
         drawn.offset = moment.snapped || last->confirmed
@@ -155,7 +156,6 @@ inline DrawnValue Track::draw_predicted(const Prediction& prediction, const Draw
                            : space_.joined(prediction.error, last->offset);
     }
     place(drawn, back, moment);
-    return drawn;
 }
 
 DrawnValue Track::draw_confirmed(const Timeline& timeline, const ConfirmedView& view, Entity entity,

@@ -54,8 +54,9 @@ private:
     template <class Change> void take_in(const World& world, const Change& change);
     void jump(Prediction& prediction, const Numbers& value, Frame frame) const noexcept;
 
-    [[nodiscard]] DrawnValue draw_predicted(const Prediction& prediction, const DrawnValue* last,
-                                            const DisplayMoment& moment) const;
+    /// Fills a blank `drawn` where it lies: a copy would wait for the writes that made it.
+    void draw_predicted(DrawnValue& drawn, const Prediction& prediction, const DrawnValue* last,
+                        const DisplayMoment& moment) const noexcept;
     [[nodiscard]] DrawnValue draw_confirmed(const Timeline& timeline, const ConfirmedView& view,
                                             Entity entity, const Numbers& value,
                                             const DisplayMoment& moment) const;

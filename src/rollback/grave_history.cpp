@@ -1,5 +1,7 @@
 #include "rollback/grave_history.hpp"
 
+#include "base/prefetch.hpp"
+
 #include <algorithm>
 
 namespace timewarp::detail {
@@ -13,6 +15,8 @@ void GraveHistory::slide() noexcept {
         slots_.push_back(nullptr);
     }
     done_ = end_ += 2;
+    constexpr std::size_t next_line = cache_line_bytes / sizeof(void*);
+    if (slots_.size() > next_line) prefetch(static_cast<const void*>(&slots_[next_line]));
 }
 
 void GraveHistory::fast_forward(Phase phase) noexcept {

@@ -92,7 +92,7 @@ void StatePass::find_columns(const World& world) {
     for (const Work& work : work_) {
         const StateNode& node = *work.node;
         const auto add_home = [&](const TypeKey& key) {
-            homes_.push_back({&store.column(key).values(), work.status_offset});
+            homes_.push_back({&store.column(key).values(), work.status_offset, node.record.size});
         };
         if (node.global()) add_home(node.ops->keys.record.as_resource());
         if (node.per_entity()) add_home(node.ops->keys.record);
@@ -102,10 +102,17 @@ void StatePass::find_columns(const World& world) {
 }
 
 bool StatePass::idle() const noexcept {
+    std::uint32_t any = 0;
     for (const Home& home : homes_) {
-        if (any_active(*home.records, home.status_offset, 0, home.records->size())) return false;
+        const std::size_t count = home.records->size();
+        if (count < block) { // Too few to pay for setting up any_active()'s unrolled loops.
+            for (std::size_t at = home.status_offset; at < count * home.stride; at += home.stride)
+                any |= activity(static_cast<const std::byte*>(home.records->data()) + at);
+        } else if (any_active(*home.records, home.status_offset, 0, count)) {
+            return false;
+        }
     }
-    return std::ranges::all_of(departures_, &Column::empty);
+    return any == 0 && std::ranges::all_of(departures_, &Column::empty);
 }
 
 void StatePass::run_machines(World& world, const Step& step) {

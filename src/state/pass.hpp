@@ -43,6 +43,7 @@ private:
     struct Home {
         const ValueArray* records;
         std::size_t status_offset;
+        std::size_t stride;
     };
 
     /// Whether a pass would find nothing to do, as it does in most frames.

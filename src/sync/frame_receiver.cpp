@@ -49,7 +49,10 @@ Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
     if (before != Before::abandoned) make_room(last);
     const ConfirmedFrame* base = before == Before::acknowledged ? find(first - 1) : nullptr;
     if (before == Before::acknowledged && base == nullptr) return Reading::stale;
-    if (base != nullptr) prefetch_elements(base->inputs.players);
+    if (base != nullptr) {
+        prefetch_elements(base->inputs.players);
+        prefetch_after(first - 1); // The next run's base is mostly a little later.
+    }
 
     // A run repeats all that is not yet acknowledged, and most of that has come before.
     const Frame known = held_.lead_of({first, last});
@@ -81,13 +84,17 @@ Reading FrameReceiver::read(BitReader& in, Frame last, const OwnInputs& own) {
     return Reading::sound;
 }
 
+void FrameReceiver::prefetch_after(Frame frame) const noexcept {
+    slots_.prefetch_after(frame, [](const Slot& next) { prefetch_elements(next.frame.inputs.players); });
+}
+
 void FrameReceiver::open_slots(Frame first, Frame last) {
     open_.clear();
     for (Frame frame = first; frame <= last; ++frame) {
         Slot* slot = forgotten(frame) || find(frame) != nullptr ? nullptr : &slots_.claim(frame);
         open_.push_back(slot);
         if (slot == nullptr) continue;
-        slots_.prefetch_after(frame, [](const Slot& next) { prefetch_elements(next.frame.inputs.players); });
+        prefetch_after(frame);
         slot->whole = false;
         slot->frame.inputs.commands.clear();
         slot->frame.effects.clear();

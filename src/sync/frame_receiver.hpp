@@ -68,6 +68,7 @@ private:
 
     [[nodiscard]] Slot blank_slot(std::size_t players) const;
     void make_room(Frame last);
+    void prefetch_after(Frame frame) const noexcept;
     /// The frames of the run that is being read, each null if it is not wanted.
     void open_slots(Frame first, Frame last);
     /// The open frames follow the first `known` of the run.

@@ -13,9 +13,9 @@ namespace timewarp::detail {
 /// Like memcpy.
 inline void copy_small_bytes(void* to, const void* from, std::size_t size) noexcept {
     const auto copy_ends = [&](std::size_t part) {
-        std::memcpy(to, from, part);
         std::memcpy(static_cast<std::byte*>(to) + size - part,
                     static_cast<const std::byte*>(from) + size - part, part);
+        std::memcpy(to, from, part); // Last, since a read that spans two fresh writes must wait for both.
     };
     if (size > 16) {
         std::memcpy(to, from, size);
