@@ -10,15 +10,16 @@
 namespace timewarp::detail {
 namespace {
 
-/// Whether both are small and their fields have the same bits, as in a column that was predicted right.
-bool identical(ColumnView a, ColumnView b) noexcept {
+/// Whether both are small and have the same bits in each field that `serialize` lists, as a column that was
+/// predicted right usually has.
+bool identical(ColumnView a, ColumnView b) {
     if (a.ids.size() != b.ids.size()) return false;
     if (a.ids.empty()) return true;
     const TypeInfo& type = a.values->type();
     const std::size_t bytes = a.ids.size() * type.size;
     if (!type.trivially_copyable || bytes > small_column_bytes || !same_ids(a.ids, b.ids)) return false;
     if (type.lifetime->stateless || std::memcmp(a.values->data(), b.values->data(), bytes) == 0) return true;
-    // It may be only their padding that differs.
+    // What differs may be padding, or a field that is not listed.
     return mismatch(type, Sameness::exact, a.values->data(), b.values->data(), a.ids.size()) == a.ids.size();
 }
 

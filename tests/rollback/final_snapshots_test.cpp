@@ -5,6 +5,8 @@
 #include <array>
 #include <cstddef>
 #include <set>
+#include <stdexcept>
+#include <utility>
 
 // A client that reserves its memory gives up each final snapshot that only repeats its history.
 namespace final_snapshots_test {
@@ -30,7 +32,13 @@ struct Wind {
 struct Fuse {
     bool lit = false;
     tw::Frame ends = 0;
-    template <class Archive> void serialize(Archive& archive) { archive(CEREAL_NVP(lit), CEREAL_NVP(ends)); }
+    int sparks = 0; ///< Not listed.
+    static inline bool throw_once = false;
+
+    template <class Archive> void serialize(Archive& archive) {
+        if (std::exchange(throw_once, false)) throw std::domain_error("a damp fuse");
+        archive(CEREAL_NVP(lit), CEREAL_NVP(ends));
+    }
 };
 
 /// `healing` stands for rules that are reloaded while the game runs.
@@ -43,6 +51,13 @@ tw::Game reloadable_game(const int& healing) {
         ++world.modify_resource<Score>().goals;
         world.each<Health>([&](Health& health) { health.hp += healing; });
     });
+    return game;
+}
+
+tw::Game game_with_fuse() {
+    tw::Game game = make_game();
+    game.component<Fuse>("Fuse");
+    game.setup([](tw::World& world) { world.set(a, Fuse{.lit = true, .ends = 90, .sparks = 3}); });
     return game;
 }
 
@@ -202,15 +217,36 @@ TEST_CASE("snapshots that are borne out take turns in the same memory") {
 }
 
 TEST_CASE("snapshots that differ from the prediction only in padding take turns in the same memory too") {
-    tw::Game game = make_game();
-    game.component<Fuse>("Fuse");
-    game.setup([](tw::World& world) { world.set(a, Fuse{true, 90}); });
     const auto change_padding = [](tw::Snapshot& snapshot) {
         static_assert(offsetof(Fuse, ends) > sizeof(bool));
         auto* const bytes = reinterpret_cast<std::byte*>(const_cast<Fuse*>(snapshot.find<Fuse>(a)));
         bytes[sizeof(bool)] = ~bytes[sizeof(bool)];
     };
-    CHECK(places_of_snapshots(make_client(game), change_padding) <= 3);
+    CHECK(places_of_snapshots(make_client(game_with_fuse()), change_padding) <= 3);
+}
+
+TEST_CASE("a final snapshot that is given up shows the prediction in a field that is not listed") {
+    tw::Timeline client = make_client(game_with_fuse());
+    run_to(client, 5);
+    tw::Snapshot snapshot = *client.snapshot(3);
+    snapshot.set(a, Fuse{.lit = true, .ends = 90});
+    REQUIRE_OK(client.insert(snapshot));
+    client.reconcile();
+    REQUIRE_OK(client.confirm(3));
+    CHECK(client.server_snapshot<Fuse>().at(3, a)->ends == 90);
+    CHECK(client.server_snapshot<Fuse>().at(3, a)->sparks == 3);
+}
+
+TEST_CASE("an exception from serialize while a snapshot is compared reaches the caller") {
+    tw::Timeline client = make_client(game_with_fuse());
+    run_to(client, 5);
+    tw::Snapshot snapshot = *client.snapshot(3);
+    snapshot.set(a, Fuse{.lit = true, .ends = 40});
+    REQUIRE_OK(client.insert(snapshot));
+    Fuse::throw_once = true;
+    CHECK_THROWS_AS(client.reconcile(), std::domain_error);
+    client.reconcile();
+    CHECK(client.world().get<Fuse>(a).ends == 40);
 }
 
 TEST_CASE("a final snapshot keeps a wire-only value that the prediction matched only on the grid") {
