@@ -126,6 +126,8 @@ TEST_CASE("a predictor may be a plain function or a std::function and repeats th
     Function* const none = nullptr;
     CHECK(sticks_with(slip) == std::vector<float>{8, 7, 6});
     CHECK(sticks_with(std::function(slip)) == std::vector<float>{8, 7, 6});
+    CHECK(tw::Predictor<Pad>(slip)(Pad{8}, 3).x == 5);
+    CHECK(sticks_with(nullptr) == std::vector<float>{8, 8, 8});
     CHECK(sticks_with(none) == std::vector<float>{8, 8, 8});
     CHECK(sticks_with(std::function(none)) == std::vector<float>{8, 8, 8});
 }

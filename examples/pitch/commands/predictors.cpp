@@ -29,16 +29,16 @@ void declare(Flags& flags, PredictorsArguments& arguments) {
     add_match_flags(flags, arguments.common);
 }
 
-struct Predictor {
+struct NamedPredictor {
     std::string name;
     tw::Predictor<Pad> predict;
 };
 
-std::vector<Predictor> predictors(int tick_rate) {
+std::vector<NamedPredictor> predictors(int tick_rate) {
     const auto fade = [&](int hold_ms, int fade_ms) {
         const tw::FadeOptions frames{hold_ms * tick_rate / 1000, fade_ms * tick_rate / 1000};
-        return Predictor{text("hold ", hold_ms, " ms, fade ", fade_ms, " ms"),
-                         tw::fade_to_neutral(frames, &Pad::x, &Pad::y)};
+        return NamedPredictor{text("hold ", hold_ms, " ms, fade ", fade_ms, " ms"),
+                              tw::fade_to_neutral(frames, &Pad::x, &Pad::y)};
     };
     return {{"repeat", tw::repeat_input<Pad>()},
             fade(50, 100),
@@ -48,7 +48,7 @@ std::vector<Predictor> predictors(int tick_rate) {
 }
 
 /// The mean distance, in centimetres, from where clients predict other footballers to where those really are.
-double prediction_error(const PredictorsArguments& arguments, const Predictor& predictor,
+double prediction_error(const PredictorsArguments& arguments, const NamedPredictor& predictor,
                         double round_trip_ms) {
     Settings settings = arguments.common.settings();
     settings.rules.predict = predictor.predict;
@@ -74,7 +74,7 @@ void run(const PredictorsArguments& arguments) {
                 {0, 50, 100, 150, 200, 250, 300}};
     const Output output(arguments.common.json);
     output.say(text(chart.title, ": ", chart.y_label, '.'));
-    for (const Predictor& predictor : predictors(arguments.common.chosen.rules.tick_rate)) {
+    for (const NamedPredictor& predictor : predictors(arguments.common.chosen.rules.tick_rate)) {
         Curve& curve = chart.curves.emplace_back(Curve{predictor.name});
         for (const double round_trip : chart.xs)
             curve.ys.push_back(prediction_error(arguments, predictor, round_trip));

@@ -2,6 +2,7 @@
 
 #include <timewarp/base/time.hpp>
 
+#include <cstddef>
 #include <cstring>
 #include <functional>
 #include <type_traits>
@@ -11,6 +12,9 @@ namespace timewarp {
 template <class T> class Predictor;
 
 namespace detail {
+
+template <class Function> inline constexpr bool may_be_null = std::is_scalar_v<Function>;
+template <class Signature> inline constexpr bool may_be_null<std::function<Signature>> = true;
 
 /// A Predictor on erased values. Both functions are set, or neither.
 struct ErasedPredictor {
@@ -25,18 +29,21 @@ template <class T> [[nodiscard]] const ErasedPredictor& erased(const Predictor<T
 
 } // namespace detail
 
-/// For InputOptions::predict: holds any function that takes `(const T& last, Frame age)` and gives a T. It
-/// compiles the function into its own loop over the ages, which one behind a std::function cannot be.
+/// For InputOptions::predict: holds a function that takes `(const T& last, Frame age)` and gives a T. Many
+/// timelines share it, so it must be callable as const. It is quicker than a std::function, because the
+/// function is compiled into the loop that looks for the first age at which a prediction changes.
 template <class T> class Predictor {
 public:
     /// Holds none.
     Predictor() = default;
+    /// Holds none.
+    Predictor(std::nullptr_t) noexcept {} // NOLINT(*-explicit-*)
 
     /// Holds a copy of `function`, or none if that is a null pointer or an empty std::function.
     template <class Function>
         requires std::is_invocable_r_v<T, const Function&, const T&, Frame>
     Predictor(Function function) { // NOLINT(*-explicit-*)
-        if constexpr (std::is_scalar_v<Function> || requires { function.operator bool(); }) {
+        if constexpr (detail::may_be_null<Function>) {
             if (!function) return;
         }
         erased_.predict = [function](const void* last, Frame age, void* predicted) {
@@ -54,6 +61,13 @@ public:
 
     /// Whether it holds a function.
     explicit operator bool() const noexcept { return static_cast<bool>(erased_.predict); }
+
+    /// Calls the function, which it must hold.
+    [[nodiscard]] T operator()(const T& last, Frame age) const {
+        T predicted = last;
+        erased_.predict(&last, age, &predicted);
+        return predicted;
+    }
 
 private:
     friend const detail::ErasedPredictor& detail::erased<>(const Predictor& predictor) noexcept;
