@@ -19,6 +19,11 @@ bool is_small_letter(char c) {
     return c >= 'a' && c <= 'z';
 }
 
+bool starts_with_number(std::string_view text) {
+    const std::size_t first = text.find_first_not_of("+-.");
+    return first != text.npos && text[first] >= '0' && text[first] <= '9';
+}
+
 /// What a spreadsheet puts in the place of a number starts like a comment, and must not vanish as one. Each
 /// language has its own, such as #DIV/0!, #NOM? and #NV, but all are one word in capitals.
 bool is_error(std::string_view text) {
@@ -27,7 +32,8 @@ bool is_error(std::string_view text) {
     const bool lettered = (word[1] >= 'A' && word[1] <= 'Z') || (word[1] & 0x80) != 0;
     const std::size_t next = text.find_first_not_of(padding, word.size());
     const bool alone = next == text.npos || text[next] == '#'; // Or with nothing but a comment.
-    const bool in_row = !alone && text[word.size()] != ' ' && text[next] >= '0' && text[next] <= '9';
+    const bool new_column = text.find_first_not_of(' ', word.size()) < next;
+    const bool in_row = !alone && new_column && starts_with_number(text.substr(next));
     return lettered && (alone || in_row || word.ends_with('!') || word.ends_with('?') || word == "#N/A");
 }
 
