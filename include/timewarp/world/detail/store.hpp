@@ -66,8 +66,6 @@ public:
         Store* store_;
     };
 
-    [[nodiscard]] bool borrowed() const noexcept { return borrows_ != 0; }
-
     /// Drops hidden rows and takes in new ones, unless the store is borrowed.
     void merge() {
         if (!activity_.unmerged.empty() && borrows_ == 0) merge_columns();
