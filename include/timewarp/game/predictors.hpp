@@ -6,6 +6,7 @@
 #include <cstring>
 #include <functional>
 #include <type_traits>
+#include <utility>
 
 namespace timewarp {
 
@@ -50,7 +51,7 @@ public:
             *static_cast<T*>(predicted) =
                 static_cast<T>(std::invoke(function, *static_cast<const T*>(last), age));
         };
-        erased_.first_change = [function](const void* last, Frame age, Frame most) {
+        erased_.first_change = [function = std::move(function)](const void* last, Frame age, Frame most) {
             for (; std::is_trivially_copyable_v<T> && age <= most; ++age) {
                 const T predicted = std::invoke(function, *static_cast<const T*>(last), age);
                 if (std::memcmp(static_cast<const void*>(&predicted), last, sizeof(T)) != 0) break;
